@@ -2,11 +2,12 @@ import inspect
 import json
 import subprocess
 import sys
-from importlib import import_module
 
+import duckdb
 import pytest
 
 import sqlope
+from sqlope.cli import COMMANDS, main
 
 LOG = "episode,step,reward,propensity,new\na,1,1,0.5,1\nb,1,1,0.5,0.25\nb,2,1,0.5,0.5\n"
 
@@ -39,32 +40,55 @@ def test_results_go_to_standard_output_and_messages_to_standard_error(folder):
         ("evaluate absent.csv --target new", 1, "absent.csv"),
         ("evaluate log.csv --target neww", 1, "Did you mean 'new'"),
         ("evaluate log.csv", 2, "--target or --policies"),
-        ("evaluate log.csv --target new --gama 1", 2, "--gamma"),
+        ("evaluate log.csv --target new --gama 1", 2, "Did you mean '--gamma'"),
+        ("evaluate log.csv --target new --gamma high", 2, "--gamma"),
+        ("evaluate log.csv --target new --since March", 2, "write as 2025-01-31"),
+        ("evaluate log.csv bad.csv --target new", 2, "quotes around a glob"),
+        ("evaluate log.csv --target new --templates .", 2, "--report"),
+        ("evaluate bad.csv --target new --save none/r.duckdb", 2, "no folder"),
+        ("evalute log.csv", 2, "Did you mean 'evaluate'"),
+        ("align log.csv", 2, "required: --policies, --outcomes, --outcome"),
         ("check bad.csv", 1, "bad_propensity"),
     ],
 )
-def test_a_failure_has_its_status_and_no_traceback(folder, words, status, message):
-    done = run(*words.split(), cwd=folder)
-    assert done.returncode == status
-    assert message in done.stdout + done.stderr
-    assert "Traceback" not in done.stderr
+def test_a_failure_has_its_status(folder, monkeypatch, capsys, words, status, message):
+    monkeypatch.chdir(folder)
+    monkeypatch.setattr(sys, "argv", ["sqlope", *words.split()])
+    with pytest.raises(SystemExit) as end:
+        main()
+    assert end.value.code == status
+    assert message in "".join(capsys.readouterr())
 
 
-def test_help_loads_no_heavy_library():
-    heavy = "{'duckdb', 'polars', 'numpy', 'scipy', 'sqlglot', 'altair', 'pydantic'}"
-    script = (
-        "import atexit, sys, sqlope.cli; sys.argv = ['sqlope', '--help'];"
-        f"atexit.register(lambda: print('loaded', {heavy} & set(sys.modules))); sqlope.cli.main()"
-    )
-    shown = subprocess.run(
-        [sys.executable, "-c", script], capture_output=True, text=True, check=True
-    )
-    assert "evaluate" in shown.stdout
-    assert "loaded set()" in shown.stdout
+def test_a_closed_pipe_is_quiet_and_does_not_cost_the_files(folder):
+    words = [sys.executable, "-m", "sqlope", "check", "log.csv", "--report", "r.html"]
+    with subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.PIPE, cwd=folder) as job:
+        job.stdout.close()
+        assert job.stderr.read() == b"Report: r.html\n"
+    assert "passed every check" in (folder / "r.html").read_text()
 
 
-@pytest.mark.parametrize("name", ["check", "evaluate"])
+@pytest.mark.parametrize(
+    ("words", "needed"),
+    [("--help", set()), ("evaluate log.csv --target new", {"duckdb", "polars"})],
+)
+def test_a_command_loads_only_the_libraries_that_it_needs(folder, words, needed):
+    command = [sys.executable, "-X", "importtime", "-m", "sqlope", *words.split()]
+    done = subprocess.run(command, capture_output=True, text=True, cwd=folder, check=True)
+    loaded = {line.split()[-1] for line in done.stderr.splitlines()}
+    heavy = "altair duckdb jinja2 polars pydantic rich.console scipy sqlglot"
+    if not duckdb.__version__.startswith("1."):  # It imports these itself.
+        heavy += " numpy pandas pyarrow"
+    assert loaded & set(heavy.split()) == needed
+
+
+@pytest.mark.parametrize("name", COMMANDS["Analyses"])
 def test_a_command_has_its_functions_options(name):
-    command = getattr(import_module(f"sqlope.cli.{name}"), name)
-    options = inspect.signature(getattr(sqlope, name)).parameters
-    assert set(inspect.signature(command).parameters) == set(options)
+    groups = COMMANDS["Analyses"][name].groups
+    offered = {
+        option.settings.get("dest", option.name.removeprefix("--").replace("-", "_"))
+        for heading in groups.keys() - {"output"}
+        for option in groups[heading]
+    }
+    of_log = inspect.signature(sqlope.Log).parameters.keys()
+    assert offered - of_log == inspect.signature(getattr(sqlope, name)).parameters.keys()

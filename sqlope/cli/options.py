@@ -1,111 +1,104 @@
 """Options that several commands take. Each has the name that it has in Python."""
 
+import os
+from argparse import ArgumentTypeError
 from datetime import datetime
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Any
 
-from typer import Argument, Option
+import sqlope
+from sqlope.cli.parsing import Option
 
-LogArgument = Annotated[
-    str,
-    Argument(
-        metavar="LOG",
-        help="A table or view, a SELECT, or a file or glob (CSV, TSV, Parquet, JSON Lines, xlsx).",
-        show_default=False,
-    ),
-]
+if TYPE_CHECKING:
+    from sqlope.log import Log
 
 
-def _flag(kind: Any, panel: str, name: str, metavar: str | None, help: str, **more: Any) -> Any:
-    return Annotated[kind, Option(name, metavar=metavar, help=help, rich_help_panel=panel, **more)]
+def _number_or_name(text: str) -> float | str:
+    try:
+        return float(text)
+    except ValueError:
+        return text
 
 
-def _column(name: str, help: str, named: bool = True) -> tuple[Any, Any]:
-    return _flag(str | None, "Log", f"--{name}", "COL", help), name if named else None
+def _moment(text: str) -> datetime:
+    try:
+        return datetime.fromisoformat(text)
+    except ValueError:
+        raise ArgumentTypeError(f"{text!r} is no date; write as 2025-01-31") from None
 
 
-def _switch(name: str, help: str) -> tuple[Any, Any]:
-    return _flag(bool, "Log", name, None, help), False
-
-
-def _value(panel: str, name: str, metavar: str, help: str, kind: Any = str) -> tuple[Any, Any]:
-    return _flag(kind | None, panel, name, metavar, help), None
-
-
-Db = _flag(
-    str | None,
-    "Database",
+LOG = Option(
+    "log",
+    "LOG",
+    "A table or view, a SELECT, or a file or glob (CSV, TSV, Parquet, JSON Lines, xlsx).",
+)
+DB = Option(
     "--db",
     "FILE|URL",
-    "A DuckDB file or a warehouse URL. Without it, DuckDB runs in memory.",
-    envvar="SQLOPE_DB",
+    "A DuckDB file or a warehouse URL (default: $SQLOPE_DB).",
+    default=os.environ.get("SQLOPE_DB") or None,
 )
-Format = _flag(
-    Literal["table", "json", "csv", "markdown"], "Output", "--format", None, "How to print."
-)
-
-LOG_OPTIONS: dict[str, tuple[Any, Any]] = {
-    "episode": _column("episode", "Groups steps into episodes."),
-    "step": _column("step", "Orders an episode's steps: numbers or timestamps."),
-    "state": _value("Log", "--state", "COL", "The state (default: state). Repeats.", list[str]),
-    "action": _column("action", "The action taken."),
-    "reward": _column("reward", "The step's reward."),
-    "propensity": _column(
-        "propensity", "The logging policy's probability of that action: a column or a number."
+_OF_LOG = [
+    Option("--episode", "COL", "Groups steps into episodes."),
+    Option("--step", "COL", "Orders an episode's steps: numbers or timestamps."),
+    Option("--state", "COL", "What the policy sees.", action="append"),
+    Option("--action", "COL", "The action taken."),
+    Option("--reward", "COL", "The step's reward."),
+    Option(
+        "--propensity",
+        "COL",
+        "The logging policy's probability of that action: a column or a number.",
+        type=_number_or_name,
     ),
-    "correct": _column("correct", "Whether the answer was right."),
-    "unit": _column("unit", "The independent unit, such as a user with many episodes.", False),
-    "forced": _column("forced", "True where a fixed rule decided the step.", False),
-    "bandit": _switch("--bandit", "Each row is an episode of one step."),
-    "file_order": _switch("--file-order", "The file's rows are in the order of the steps."),
-    "split": _value("Log", "--split", "PART", "Keep a half, train or test; or a share: test:0.3."),
-    "time": _column("time", "Dates an episode, by its first step.", False),
-    "since": _value("Log", "--since", "DATE", "Keep episodes begun at or after this.", datetime),
-    "until": _value("Log", "--until", "DATE", "Keep episodes begun before this.", datetime),
-    "db": (Db, None),
-    "dialect": _value("Database", "--dialect", "NAME", "The SQL dialect, where it is unknown."),
-    "memory_limit": _value("Database", "--memory-limit", "SIZE", "DuckDB's limit, such as 2GB."),
-}
-COMMON = (
-    *("episode", "step", "action", "file_order", "split", "time", "since", "until"),
-    *("db", "dialect", "memory_limit"),
-)
+    Option("--correct", "COL", "Whether the answer was right."),
+    Option("--unit", "COL", "The independent unit, such as a user with many episodes."),
+    Option("--forced", "COL", "True where a fixed rule decided the step."),
+    Option("--bandit", None, "Each row is an episode of one step."),
+    Option("--file-order", None, "The file's rows are in the order of the steps."),
+    Option("--split", "PART", "Keep a half, train or test; or a share: test:0.3."),
+    Option("--time", "COL", "Dates an episode, by its first step."),
+    Option("--since", "DATE", "Keep episodes begun at or after this.", type=_moment),
+    Option("--until", "DATE", "Keep episodes begun before this.", type=_moment),
+]
+_OF_DATABASE = [
+    DB,
+    Option("--dialect", "NAME", "The SQL dialect, where it is unknown."),
+    Option("--memory-limit", "SIZE", "DuckDB's limit, such as 2GB."),
+]
+_ALWAYS = ("episode", "step", "action", "file-order", "split", "time", "since", "until")
 DECISIONS = ("state", "reward", "propensity", "unit", "forced", "bandit")
 
-OUTPUT_OPTIONS: dict[str, tuple[Any, Any]] = {
-    "format": (Format, "table"),
-    "table": _value("Output", "--table", "NAME", "Print only this table, whole."),
-    "report": _value("Output", "--report", "FILE.html", "Write a self-contained report."),
-    "templates": _value("Output", "--templates", "DIR", "Templates that replace the report's."),
-    "save": _value("Output", "--save", "FILE.duckdb", "Store the tables for SQL."),
-}
 
-Target = Annotated[
-    list[str] | None,
-    Option(metavar="COL", help="A column with a policy's probability of the action. Repeats."),
-]
-Policies = Annotated[
-    str | None,
-    Option(metavar="SRC", help="A table of policy, state, action, and q or probability."),
-]
-Transform = Annotated[
-    list[str] | None,
-    Option(
-        metavar="T",
-        help="Turns Q-values into probabilities: greedy, softmax:THETA, proportional, hardcode"
-        " or hardcode:EPSILON. Repeats.",
-    ),
-]
-Gamma = Annotated[float, Option(metavar="G", help="The discount for each step, from 0 to 1.")]
-By = Annotated[
-    str | None,
-    Option(metavar="COL", help="Judge segments apart: a column fixed before an episode begins."),
-]
-Unlisted = Annotated[
-    Literal["error", "logging"],
-    Option(help="In a logged state that a policy lacks: stop, or follow the logging policy."),
-]
-Outcomes = Annotated[
-    str | None,
-    Option(metavar="SRC", help="A table with the episode column and a column for each outcome."),
-]
-Outcome = Annotated[str | None, Option(metavar="COL", help="The outcome's column in --outcomes.")]
+def of_log(*used: str) -> dict[str, list[Option]]:
+    """The groups of options that describe a log, for a command that also uses these."""
+    heading = "the log (--episode defaults to the column episode, and so on)"
+    taken = [option for option in _OF_LOG if option.name[2:] in _ALWAYS + used]
+    return {heading: taken, "the database": _OF_DATABASE}
+
+
+def take_log(options: dict[str, Any]) -> "Log":
+    """The log that these options describe. It takes its own out of them."""
+    names = (option.name[2:].replace("-", "_") for option in _OF_LOG + _OF_DATABASE)
+    given = {name: options.pop(name) for name in names if name in options}
+    if len(given.get("state", ())) == 1:
+        (given["state"],) = given["state"]
+    return sqlope.Log(options.pop("log"), **given)
+
+
+TARGET = Option(
+    "--target", "COL", "A column with a policy's probability of the action.", action="append"
+)
+POLICIES = Option("--policies", "SRC", "A table of policy, state, action, and q or probability.")
+TRANSFORM = Option(
+    "--transform",
+    "T",
+    "Turns Q-values into probabilities: greedy, softmax:THETA, proportional, hardcode or"
+    " hardcode:EPSILON.",
+    action="append",
+)
+FORMAT = Option(
+    "--format",
+    "NAME",
+    "table (the default), json, csv or markdown.",
+    choices=("table", "json", "csv", "markdown"),
+)
+TABLE = Option("--table", "NAME", "Print only this table, whole.")

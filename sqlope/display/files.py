@@ -29,6 +29,13 @@ def report_path(path: str | Path) -> Path:
     return target
 
 
+def template_folder(path: str | Path) -> Path:
+    folder = Path(path).expanduser()
+    if not folder.is_dir():
+        raise UsageError(f"There is no template folder {folder}. Create it, or name another.")
+    return folder
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a path to write, which takes the place of `path` only if the block succeeds."""

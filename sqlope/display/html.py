@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import jinja2
 from markupsafe import Markup
 
-from sqlope.display import words
+from sqlope.display import files, words
 from sqlope.display.grid import grid
 from sqlope.display.views import View
 from sqlope.errors import UsageError
@@ -68,10 +68,7 @@ def _environment(templates: str | Path | None) -> jinja2.Environment:
     ours = jinja2.PackageLoader("sqlope.reports", ".")
     loaders: list[jinja2.BaseLoader] = [ours, jinja2.PrefixLoader({"sqlope": ours})]
     if templates is not None:
-        folder = Path(templates).expanduser()
-        if not folder.is_dir():
-            raise UsageError(f"There is no template folder {folder}. Create it, or name another.")
-        loaders.insert(0, jinja2.FileSystemLoader(folder))
+        loaders.insert(0, jinja2.FileSystemLoader(files.template_folder(templates)))
     environment = jinja2.Environment(
         loader=jinja2.ChoiceLoader(loaders),
         autoescape=True,

@@ -1,15 +1,11 @@
 """A result in the terminal."""
 
 from collections.abc import Iterator
-from io import StringIO
-from itertools import takewhile
+from itertools import takewhile, zip_longest
+from textwrap import wrap
 from typing import TYPE_CHECKING
 
-from rich import box
-from rich.cells import cell_len
-from rich.console import Console, RenderableType
-from rich.table import Table
-from rich.text import Text
+from rich.cells import cell_len, chop_cells
 
 from sqlope.display.grid import Column, Grid
 from sqlope.display.summary import summary
@@ -20,39 +16,35 @@ if TYPE_CHECKING:
 
 GAP = 2
 NARROWEST = 18  # Text folds down to this width; numbers never fold.
-STYLES = {"good": "bold green", "bad": "bold red", "unsure": "bold yellow", "neutral": "bold"}
-RULE_UNDER_HEAD = box.Box("    \n    \n ── \n    \n    \n    \n    \n    \n")
+BOLD, DIM = "1", "2"  # ANSI codes.
+TONES = {"good": "1;32", "bad": "1;31", "unsure": "1;33", "neutral": BOLD}
 
 
-def show(result: "Result", table: str | None = None, console: Console | None = None) -> None:
-    """Print to standard output, at its width, and in colour if it is a terminal."""
-    console = console or Console()
-    for index, block in enumerate(_blocks(result, table, console.width)):
-        if index:
-            console.print()
-        console.print(*block, sep="\n")
+def to_text(
+    result: "Result", table: str | None = None, width: int = 80, coloured: bool = False
+) -> str:
+    def passage(text: str, style: str = "") -> str:
+        lines = "\n".join(_folded(visible(text), width))
+        return f"\x1b[{style}m{lines}\x1b[0m" if coloured and style else lines
 
-
-def to_text(result: "Result", table: str | None = None, width: int = 80) -> str:
-    page = StringIO()
-    show(result, table, Console(file=page, width=width, color_system=None, force_jupyter=False))
-    return "\n".join(line.rstrip() for line in page.getvalue().splitlines())
-
-
-def _blocks(result: "Result", table: str | None, width: int) -> Iterator[list[RenderableType]]:
     answer, grids = summary(result, table)
+    blocks = []
     if answer:
-        headline = Text(visible(answer.headline), STYLES[answer.tone])
-        yield [headline, *(Text(visible(detail)) for detail in answer.details)]
+        blocks.append([passage(answer.headline, TONES[answer.tone]), *map(passage, answer.details)])
     for caption, grid in grids.items():
         columns, shared = _without_constants(grid, width)
-        block: list[RenderableType] = [Text.assemble((visible(caption), "bold"), (shared, "dim"))]
-        for part in _parts(columns, width):
-            block += [_table(part, width), Text()]
-        block.pop()
-        if grid.note:
-            block.append(Text(f"{grid.note} JSON and CSV hold them all.", "dim"))
-        yield block
+        parts = ("\n".join(_lines(part, width)) for part in _parts(columns, width))
+        note = [passage(f"{grid.note} JSON and CSV hold them all.", DIM)] if grid.note else []
+        blocks.append([passage(caption + shared, BOLD), "\n\n".join(parts), *note])
+    return "\n\n".join(map("\n".join, blocks))
+
+
+def _folded(text: str, width: int) -> list[str]:
+    if cell_len(text) <= width:
+        return [text]
+    # `wrap` counts letters, but Chinese and Japanese ones take two cells.
+    lines = wrap(text, width, break_long_words=False, break_on_hyphens=False)
+    return [piece for line in lines for piece in chop_cells(line, width)]
 
 
 def _natural(column: Column) -> int:
@@ -91,20 +83,21 @@ def _parts(columns: list[Column], width: int) -> Iterator[list[Column]]:
     yield part
 
 
-def _table(columns: list[Column], width: int) -> Table:
+def _lines(columns: list[Column], width: int) -> Iterator[str]:
+    """A table, whose widest columns of text fold until it fits."""
     widths = list(map(_natural, columns))
     foldable = [index for index, column in enumerate(columns) if not column.numeric]
     for _ in range(_span(widths) - width if foldable else 0):
         widest = max(foldable, key=widths.__getitem__)
-        widths[widest] = max(1, widths[widest] - 1)
-    table = Table(box=RULE_UNDER_HEAD, show_edge=False, padding=(0, GAP - 1, 0, 0), pad_edge=False)
-    for column, room in zip(columns, widths, strict=True):
-        table.add_column(
-            Text(column.name),
-            justify="right" if column.numeric else "left",
-            overflow="fold",
-            width=room,
-        )
-    for row in zip(*(column.cells for column in columns), strict=True):
-        table.add_row(*map(Text, row))
-    return table
+        widths[widest] = max(2, widths[widest] - 1)
+
+    def padded(text: str, column: Column, room: int) -> str:
+        space = " " * (room - cell_len(text))
+        return space + text if column.numeric else text + space
+
+    rows = zip(*([column.name, *column.cells] for column in columns), strict=True)
+    for number, row in enumerate(rows):
+        for line in zip_longest(*map(_folded, row, widths), fillvalue=""):
+            yield (" " * GAP).join(map(padded, line, columns, widths)).rstrip()
+        if number == 0:
+            yield "─" * _span(widths)
