@@ -1,12 +1,7 @@
-"""Race `align` against a pandas, NumPy and SciPy script; measure `induce` and a small study."""
+"""Race `align` against a pandas, NumPy and SciPy script."""
 
 import argparse
-import resource
-import subprocess
-import sys
 import tempfile
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
 from pathlib import Path
 
 import duckdb
@@ -20,7 +15,6 @@ LENGTH, STATES, POLICIES, GAMMA = 100, 1000, 4, 0.99
 
 
 def simulate(path: Path, steps: int) -> None:
-    """Shuffled rows. `wide` is a second state, of 100,000 values, with nearly no move repeated."""
     with duckdb.connect(path) as db:
         db.execute(f"""
             set enable_progress_bar = false;
@@ -30,7 +24,6 @@ def simulate(path: Path, steps: int) -> None:
                 cast(n // {LENGTH} as integer) as episode,
                 cast(n % {LENGTH} as integer) as step,
                 cast(noise(n, 1) % {STATES} as integer) as state,
-                cast(noise(n, 2) % 100000 as integer) as wide,
                 cast(noise(n, 3) % 2 as integer) as action,
                 cast(0.5 as double) as propensity,
                 noise(n, 4) % 1000 / 100 - 4 as reward
@@ -57,7 +50,7 @@ def with_sqlope(path: Path) -> list[float]:
 
 def exported(path: Path) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
     with duckdb.connect(path, read_only=True) as db:
-        steps = db.sql("select * exclude (wide) from steps").df()
+        steps = db.table("steps").df()
         policies, outcomes = db.table("policies").df(), db.table("outcomes").df()
     return steps.sort_values(["episode", "step"], ignore_index=True), policies, outcomes
 
@@ -138,25 +131,6 @@ def with_numpy(path: Path) -> list[float]:
     return empirical + theoretical
 
 
-def induce(path: Path) -> tuple[float, int, int]:
-    """Seconds, the process's peak bytes, and the number of states."""
-    seconds, _, result = timed(lambda: sqlope.induce(sqlope.Log("steps", db=path, state="wide")), 1)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return seconds, peak * (1 if sys.platform == "darwin" else 1024), result["summary"]["states"][0]
-
-
-def small_study(folder: Path) -> float:
-    from sqlope.demos import study
-
-    for name, table in study.files().items():
-        table.write_csv(folder / name)
-    command = [sys.executable, "-m", "sqlope", "align", "study_steps.csv", "--forced=forced"]
-    command += [f"--state={name}" for name in study.STATE]
-    command += ["--policies=study_policies.csv", "--outcomes=study_outcomes.csv"]
-    command += ["--outcome=posttest", "--report=report.html"]
-    return timed(lambda: subprocess.run(command, cwd=folder, check=True, capture_output=True), 1)[0]
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--steps", type=int, default=10_000_000)
@@ -164,11 +138,7 @@ def main() -> None:
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "study.duckdb"
-        # Each in a process of its own, so that the peak is that of `induce` alone.
-        with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as apart:
-            apart.submit(simulate, path, options.steps).result()
-            seconds, peak, states = apart.submit(induce, path).result()
-
+        simulate(path, options.steps)
         simulate(small := Path(folder) / "small.duckdb", 10_000)
         ways = {
             "sqlope, every check": with_sqlope,
@@ -179,7 +149,6 @@ def main() -> None:
         for name, way in ways.items():
             way(small)  # Imports are left out of the race.
             figures[name] = timed(lambda way=way: way(path), options.repeats)
-        study_seconds = small_study(Path(folder))
 
     ours, _, expected = next(iter(figures.values()))
     print(f"{options.steps:,} simulated steps, shuffled; {POLICIES} policies, 18 settings\n")
@@ -187,8 +156,6 @@ def main() -> None:
     for name, (wall, cpu, answer) in figures.items():
         np.testing.assert_allclose(answer, expected, rtol=1e-6, atol=1e-9, err_msg=name)
         print(f"| {name} | {wall:.2f} | {cpu:.2f} | {wall / ours:.1f}x |")
-    print(f"\n`induce`, {states:,} states: {seconds:.1f} s, {peak / 1e9:.2f} GB at the peak")
-    print(f"\n`sqlope align --report` on 450 students, start to exit: {study_seconds:.1f} s")
 
 
 if __name__ == "__main__":
