@@ -24,8 +24,11 @@ class QueryError(SqlopeError):
     """The engine failed on a stage."""
 
     def __init__(self, stage: str, sql: str, cause: str) -> None:
-        super().__init__(f"Stage {stage} failed: {cause}\n\nIts SQL:\n{sql}")
+        super().__init__(stage, sql, cause)
         self.stage, self.sql, self.cause = stage, sql, cause
+
+    def __str__(self) -> str:
+        return f"Stage {self.stage} failed: {self.cause}\n\nIts SQL:\n{self.sql}"
 
 
 def suggestion(name: str, valid: Iterable[str]) -> str:

@@ -1,6 +1,6 @@
 """What every analysis returns: named tables, with the SQL that made them."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -40,6 +40,9 @@ class Result:
     def __contains__(self, name: object) -> bool:
         return name in self.tables
 
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.tables)
+
     def format(self, format: str = "table", table: str | None = None) -> str:
         """The result as `table` (text), `json`, `csv` or `markdown`; `table` picks one, whole.
 
@@ -72,6 +75,8 @@ class Result:
         """
         from sqlope.display import files, html
 
+        if not all(isinstance(other, Result) for other in others):
+            raise UsageError("After the path come results, one by one; a title is title=.")
         target = files.report_path(path)
         files.write_text(target, html.report([self, *others], title, templates))
         return target

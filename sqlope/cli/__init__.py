@@ -6,8 +6,9 @@ import os
 import sys
 
 from sqlope.cli import analyses, nightly, setup
+from sqlope.cli.output import say
 from sqlope.cli.parsing import parse
-from sqlope.errors import SqlopeError
+from sqlope.errors import QueryError, SqlopeError
 
 COMMANDS = {"Analyses": analyses.COMMANDS, "Set-up": setup.COMMANDS, "Nightly": nightly.COMMANDS}
 
@@ -22,12 +23,17 @@ def main() -> None:
         command, options = parse(sys.argv[1:], COMMANDS)
         command.run(**options)
         sys.stdout.flush()
+    except QueryError as error:  # The SQL may fill screens, so the cause comes last.
+        say(f"{error.sql}\n\nError: Stage {error.stage}, above, failed: {error.cause}")
+        sys.exit(error.exit_status)
     except SqlopeError as error:
-        print(f"Error: {error}", file=sys.stderr)
+        say(f"Error: {error}")
         sys.exit(error.exit_status)
     except KeyboardInterrupt:
         sys.exit(130)
-    except BrokenPipeError:  # The reader, such as `head`, has had enough.
+    except OSError as error:
+        # Python would try once more, on exit, to write what standard output refused.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        sys.exit(141)
+        # A broken pipe means that the reader, such as `head`, has had enough.
+        sys.exit(141 if isinstance(error, BrokenPipeError) else f"Error: {error}")
     sys.exit(0)

@@ -88,6 +88,7 @@ _UNLISTED = Option(
     "--unlisted",
     "RULE",
     "A logged state that a policy lacks is an error (the default), or follows logging.",
+    choices=("error", "logging"),
 )
 _OUTCOMES = Option("--outcomes", "SRC", "A table with the episode column and one for each outcome.")
 _OUTCOME = Option("--outcome", "COL", "The outcome's column in --outcomes.")
@@ -109,7 +110,12 @@ EVALUATE = {
         Option("--clip", "W", "Cap the weights at this.", type=float),
         _OUTCOMES,
         Option("--outcome", "COL", "A delayed outcome in --outcomes, to serve as the reward."),
-        Option("--missing-outcome", "RULE", "With no outcome: error (the default), drop or zero."),
+        Option(
+            "--missing-outcome",
+            "RULE",
+            "With no outcome: error (the default), drop or zero.",
+            choices=("error", "drop", "zero"),
+        ),
     ],
     "models": [
         Option(

@@ -40,6 +40,8 @@ def parse(
     words: Sequence[str], sections: Mapping[str, Mapping[str, Command]]
 ) -> tuple[Command, dict[str, Any]]:
     commands = {name: command for group in sections.values() for name, command in group.items()}
+    if len(words) == 2 and words[0] == "help":
+        words = [words[1], "--help"]
     name = words[0] if words else "--help"
     if name in ("-h", "--help", "help"):
         print(_overview(sections))
@@ -50,6 +52,7 @@ def parse(
         print(f"sqlope {version('sqlope')}")
         sys.exit(0)
     if name not in commands:
+        name = name.partition("=")[0]  # A value may hold a password.
         raise UsageError(
             f"There is no command {name!r}.{suggestion(name, commands)} A command comes first:"
             f" {', '.join(commands)}."

@@ -4,6 +4,8 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from sqlope.analyses.evaluate import evaluate
+from sqlope.arguments import require_fitting
 from sqlope.engines.names import dialect_name
 from sqlope.errors import UsageError
 from sqlope.export.dbt import DbtDraft, write_models
@@ -34,6 +36,7 @@ def compile(
         prefix: Starts the name of each dbt model.
         options: Those of `evaluate`.
     """
+    require_fitting(evaluate, options)
     log = log if isinstance(log, Log) else Log(log)
     last = STAGES[choice("--table", table, tuple(STAGES))]
     if log.file_order:
