@@ -25,26 +25,33 @@ class Matched:
 
 
 def read_outcomes(work: OpenLog, source: Source, **columns: str) -> pl.DataFrame:
-    """One row an id: `episode`, and a float for each keyword, null where the source has none.
+    """One row an id: `episode` as text, and a float for each keyword, null where there is none.
 
     A keyword is the option that named the column: `outcome="post", pretest="pre"`.
     """
     if work.log.bandit:
         raise UsageError("Outcomes are joined by episode; name it with --episode, not --bandit.")
     if not sources.is_local(source):
-        return _read(work, source, work.log.episode, columns)
+        return _read(work, source, work, columns)
     # Scores in a file have no reason to travel to a warehouse and back.
     with Workspace(DuckDB()) as local:
-        return _read(local, source, work.log.episode, columns)
+        return _read(local, source, work, columns)
 
 
-def _read(work: Workspace, source: Source, episode: str, names: Mapping[str, str]) -> pl.DataFrame:
+def _read(work: Workspace, source: Source, log: OpenLog, names: Mapping[str, str]) -> pl.DataFrame:
+    episode = log.log.episode
     found = work.add_source("ope_outcomes", source, "outcomes", [episode, *names.values()])
-    selected = {"episode": found.key(found.require(episode, "--episode, in both tables"))}
+    key = found.require(episode, "--episode, in both tables")
+    logged = log.columns.dtype(episode)
+    like = logged if logged.is_integer() or logged == pl.String else None
+    selected = {"episode": found.key(key, like), "written": found.key(key, pl.String())}
     for role, name in names.items():
         selected[role] = found.number(found.require(name, f"--{role}"))
     work.select("ope_outcomes", selected)
     rows = work.fetch("ope_outcomes").with_columns(pl.col(*names).cast(pl.Float64).fill_nan(None))
+    # An id that no episode could have, such as `guest` among integers, is still accounted for.
+    ids = _as_text(rows["episode"]).fill_null(rows["written"])
+    rows = rows.with_columns(episode=ids).drop("written")
 
     for role, name in names.items():
         if len(infinite := rows["episode"].filter(rows[role].is_infinite())):

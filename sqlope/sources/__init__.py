@@ -44,6 +44,8 @@ def read(source: Source, engine: Engine, wanted: Collection[str] = ()) -> Stage:
     if is_query(source):
         return Stage(_one_statement(source), native=True)
     if not is_local(source):
+        if not source.strip():
+            raise UsageError("A source's name is empty. Give a table, a SELECT or a path.")
         return engine.table(source)
     if not isinstance(source, str | os.PathLike):
         return read_frame(source, engine, wanted)
@@ -53,7 +55,7 @@ def read(source: Source, engine: Engine, wanted: Collection[str] = ()) -> Stage:
     with closing(DuckDB()) as local:
         stage = read_files(files, local, wanted)
         sent = engine.frame(local.fetch(stage.sql, "file"))
-        return Narrowed.of(sent, stage.unread)
+        return Narrowed.of(sent, stage.header)
 
 
 def describe(source: Source) -> str:

@@ -13,15 +13,19 @@ class Cells:
 
     header: tuple[str, ...]
     columns: tuple[str, ...]  # The varchar column of each name in the header.
-    reader: str  # A table function, or with no `arguments` a whole subquery.
-    arguments: str = ""
-    decimal: str | None = "point"  # None where the format leaves it open.
+    reader: str  # A table function, or with no `options` a whole subquery.
+    options: str = ""
+    continental: bool = False  # Whether a point may group thousands, as where `;` parts cells.
+    unchecked: bool = False  # Whether there may be empty rows.
     path: Path = field(default=Path(), compare=False)
 
     def scan(self, paths: Iterable[Path]) -> str:
-        if not self.arguments:
+        if not self.options:
             return self.reader
-        return f"{self.reader}({path_list(paths)}, {self.arguments}, hive_partitioning = false)"
+        # All as text, so that a late 0.4 is not rounded to the type of the first rows.
+        types = ", ".join(f"{column}: 'varchar'" for column in self.columns)
+        options = f"{self.options}, columns = {{{types}}}, hive_partitioning = false"
+        return f"{self.reader}({path_list(paths)}, {options})"
 
 
 def numbered(count: int) -> tuple[str, ...]:

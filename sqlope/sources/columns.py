@@ -12,7 +12,7 @@ from sqlope.engines import Engine
 from sqlope.errors import DataError, suggestion
 from sqlope.query import Query, Sql, Stage, identifier, literal
 from sqlope.sources import headers, spellings
-from sqlope.sources.headers import Narrowed
+from sqlope.sources.headers import AS_WRITTEN, Narrowed
 
 # Polars has no type for UUIDs and holds them as text. This one instance tells them apart.
 UUID = pl.String()
@@ -45,7 +45,7 @@ class Columns:
     @property
     def names(self) -> list[str]:
         """Every column of the source, whether it was read or not."""
-        return [*self.schema, *(self.stage.unread if isinstance(self.stage, Narrowed) else ())]
+        return list(self.stage.header if isinstance(self.stage, Narrowed) else self.schema)
 
     def find(self, name: str) -> str | None:
         found = headers.find(name, self.names, self.label)
@@ -65,6 +65,8 @@ class Columns:
 
     def dtype(self, name: str) -> pl.DataType:
         """The type of `key(name)`."""
+        if self._as_written(name):
+            return pl.String()
         if not self._is_text(name):
             return self._stored(name)
         return UUID if self._is_uuid(name) else pl.String()
@@ -74,6 +76,8 @@ class Columns:
 
         An id that no value of that type could equal, such as `guest` among integers, is null.
         """
+        if written := self._as_written(name, like):
+            return written
         column, dtype = self._column(name), self._stored(name)
         in_duckdb = self.engine is None or self.engine.dialect == "duckdb"
         if like is UUID:
@@ -116,9 +120,10 @@ class Columns:
             f"min(case when regexp_matches(cell, '{test}') then 1 else 0 end) as fits_{n}"
             for n, test in enumerate(tests)
         )
-        *fits, numbered, coded, stems, lengths, first, last = self._ask(
+        *fits, numbered, coded, stems, lengths, odd = self._ask(
             f"select {shapes}, count(distinct regexp_replace(cell, '[0-9]+$', '')) as stems,"
-            " count(distinct length(cell)) as lengths, min(cell) as low, max(cell) as high"
+            " count(distinct length(cell)) as lengths,"
+            f" min(case when not regexp_matches(cell, '{_NUMBER}') then cell end) as odd"
             f" from (select distinct {text} as cell from ope_source) as cells where cell <> ''"
         ).row(0)
         for fit, (pattern, sql) in zip(fits, readings.items(), strict=True):
@@ -129,8 +134,8 @@ class Columns:
         if coded and lengths == 1:
             return self.key(name)
         raise DataError(
-            f"{self.label} has text in {name!r} whose order is unclear, such as {first!r} and"
-            f" {last!r}. Make every value a number, or a time as in 2025-01-31 14:30:00."
+            f"{self.label} has text in {name!r} whose order is unclear, such as {odd!r}."
+            " Make every value a number, or a time as in 2025-01-31 14:30:00."
         )
 
     def number(self, name: str) -> Sql:
@@ -176,6 +181,19 @@ class Columns:
 
     def _is_text(self, name: str) -> bool:
         return _textual(self._stored(name))
+
+    def _as_written(self, name: str, like: pl.DataType | None = None) -> Sql | None:
+        """The text of a file's ids that only look like numbers: (3,1) and (3,10), none and 5%."""
+        if (kept := self.require(name) + AS_WRITTEN) not in self.schema:
+            return None
+        text = identifier(kept)
+        if like is not None:
+            return text if _textual(like) else None
+        texts, values, unbracketed = self._ask(
+            f"select count(distinct {text}) as texts, count(distinct {self._column(name)}) as ids,"
+            f" count(case when {text} not like '(%' then 1 end) as bare from ope_source"
+        ).row(0)
+        return text if texts > values or not unbracketed else None
 
     def _is_uuid(self, name: str) -> bool:
         if self.engine is None or self.engine.dialect not in ("duckdb", "postgres"):

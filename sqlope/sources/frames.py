@@ -14,31 +14,30 @@ _LABEL = "The data frame"
 
 
 def read_frame(source: Any, engine: Engine, wanted: Collection[str]) -> Narrowed:
-    if type(source).__module__.startswith("pandas") and hasattr(source, "columns"):
-        source = _with_index(source).rename(columns=str)
-        header = list(source.columns)
-        names = headers.chosen(header, wanted, _LABEL)
-        frame = pl.DataFrame([_from_pandas(source[name]) for name in names])
-    else:
-        lazy = _as_polars(source).lazy()
-        header = lazy.collect_schema().names()
-        names = headers.chosen(header, wanted, _LABEL)
-        frame = lazy.select(pl.selectors.by_name(names)).collect()
-    if not names:
-        raise DataError(f"{_LABEL} has no columns.")
+    try:
+        header, frame = _chosen(source, wanted)
+    except (pl.exceptions.PolarsError, OSError) as error:
+        raise DataError(f"Cannot read the data frame: {str(error).splitlines()[0]}") from None
     frame = pl.DataFrame([_from_objects(c) if c.dtype == pl.Object else c for c in frame])
-    return Narrowed.of(engine.frame(frame), (name for name in header if name not in names))
+    return Narrowed.of(engine.frame(frame), header)
 
 
-def _as_polars(source: Any) -> pl.DataFrame | pl.LazyFrame:
-    if isinstance(source, pl.DataFrame | pl.LazyFrame):
-        return source
-    if not hasattr(source, "__arrow_c_stream__"):
+def _chosen(source: Any, wanted: Collection[str]) -> tuple[list[str], pl.DataFrame]:
+    """The names of all columns, and the wanted ones."""
+    if type(source).__module__.startswith("pandas") and hasattr(source, "columns"):
+        source = _with_index(source)
+        source = source.set_axis(header := list(map(str, source.columns)), axis="columns")
+        names = headers.chosen(header, wanted, _LABEL)
+        return header, pl.DataFrame([_from_pandas(source[name]) for name in names])
+    if not isinstance(source, pl.LazyFrame) and not hasattr(source, "__arrow_c_stream__"):
         raise UsageError(
             f"A {type(source).__name__} is no source. Give a table's name, a SELECT, a path,"
             " or a Polars, pandas or Arrow frame."
         )
-    return pl.DataFrame(source)
+    lazy = source if isinstance(source, pl.LazyFrame) else pl.DataFrame(source).lazy()
+    header = lazy.collect_schema().names()
+    names = headers.chosen(header, wanted, _LABEL)
+    return header, lazy.select(pl.selectors.by_name(names)).collect()
 
 
 def _with_index(frame: Any) -> Any:
@@ -48,8 +47,7 @@ def _with_index(frame: Any) -> Any:
 
 def _from_pandas(column: Any) -> pl.Series:
     if column.dtype == object:
-        values = column.where(column.notna(), None).tolist()
-        return _from_objects(pl.Series(column.name, values, dtype=pl.Object))
+        return pl.Series(column.name, column.where(column.notna(), None).tolist(), pl.Object)
     return pl.Series(column.name, column)
 
 
@@ -58,6 +56,6 @@ def _from_objects(column: pl.Series) -> pl.Series:
     values = column.to_list()
     if len({type(value) for value in values if value is not None}) == 1:
         typed = pl.Series(column.name, values)
-        if typed.dtype != pl.Object:
+        if typed.dtype not in (pl.Object, pl.Int128, pl.UInt128):
             return typed
     return pl.Series(column.name, [None if v is None else str(v) for v in values], pl.String)

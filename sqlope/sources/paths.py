@@ -1,23 +1,17 @@
 """What a path names: its files, their format, and the options written after `#`."""
 
-import bz2
-import codecs
 import glob
-import gzip
-import lzma
 import re
-import zipfile
-import zlib
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
-from typing import IO, Any, Self
+from typing import Self
 from urllib.parse import unquote
 
 from sqlope.errors import DataError, UsageError, suggestion
 from sqlope.query import Sql, literal
+from sqlope.sources.streams import PACKINGS, UTF_8
 
 FORMATS = {
     **dict.fromkeys((".csv", ".tsv", ".tab", ".txt", ".psv"), "csv"),
@@ -25,7 +19,6 @@ FORMATS = {
     **dict.fromkeys((".xlsx", ".xlsm", ".xls", ".ods"), "sheet"),
     **dict.fromkeys((".parquet", ".pq"), "parquet"),
 }
-_PACKINGS = (".gz", ".zst", ".bz2", ".xz", ".zip")
 _CHOICES = {"decimal": ("point", "comma"), "dates": ("dmy", "mdy"), "sheet": (), "encoding": ()}
 _OPTION = re.compile(r"#(\w+)=([^#/\\]*)$")
 
@@ -34,7 +27,7 @@ def names_files(text: str) -> bool:
     """Whether text is a path, as against the name of a table."""
     while option := _OPTION.search(text):
         text = text[: option.start()]
-    known = Path(text).suffix.lower() in (*FORMATS, *_PACKINGS)
+    known = Path(text).suffix.lower() in (*FORMATS, *PACKINGS)
     return known or ('"' not in text and any(mark in text for mark in "/\\*"))
 
 
@@ -46,7 +39,7 @@ class Files:
     decimal: str | None = None
     dates: str | None = None
     sheet: str | None = None
-    encoding: str = "utf-8-sig"
+    encoding: str = UTF_8
 
     @classmethod
     def find(cls, text: str) -> Self:
@@ -54,7 +47,10 @@ class Files:
         while option := _OPTION.search(text):
             options[option[1]] = _checked(option[1], option[2])
             text = text[: option.start()]
-        paths = _matches(text)
+        try:
+            paths = _matches(text)
+        except (OSError, RuntimeError) as error:
+            raise DataError(f"Cannot look for {text}: {error}") from None
         formats = {_format(path) for path in paths}
         if len(formats) > 1:
             raise DataError(
@@ -63,64 +59,19 @@ class Files:
             )
         return cls(text, paths, formats.pop(), **options)
 
-    def partitions(self) -> dict[Path, dict[str, str | None]]:
-        """Each file's `key=value` folders."""
-        return {
-            path: {
-                key: None if value == "__HIVE_DEFAULT_PARTITION__" else unquote(value)
-                for key, equals, value in (part.partition("=") for part in path.parent.parts)
-                if key and equals
-            }
-            for path in self.paths
-        }
+
+def partition(path: Path) -> dict[str, str | None]:
+    """A file's `key=value` folders."""
+    return {
+        key: None if value == "__HIVE_DEFAULT_PARTITION__" else unquote(value)
+        for key, equals, value in (part.partition("=") for part in path.parent.parts)
+        if key and equals
+    }
 
 
 def path_list(paths: Iterable[Path]) -> Sql:
     """Paths for DuckDB, which reads each as a glob."""
     return Sql(f"[{', '.join(literal(glob.escape(str(path.absolute()))) for path in paths)}]")
-
-
-def duckdb_unpacks(path: Path) -> bool:
-    return path.suffix in (".gz", ".zst") or path.suffix.lower() not in _PACKINGS
-
-
-def require_whole(path: Path) -> None:
-    """DuckDB may take a compressed file that was cut short for a whole one."""
-    if path.suffix.lower() in _PACKINGS and duckdb_unpacks(path):
-        with unpacked(path) as stream:
-            while stream.read(1 << 20):
-                pass
-
-
-@contextmanager
-def unpacked(path: Path) -> Iterator[IO[bytes]]:
-    """The file's bytes, decompressed as its name says."""
-    openers: dict[str, Any] = {
-        ".gz": gzip.open,
-        ".bz2": bz2.open,
-        ".xz": lzma.open,
-        ".zst": _open_zstd,
-        ".zip": _open_zip,
-    }
-    try:
-        with openers.get(path.suffix.lower(), open)(path, "rb") as stream:
-            yield stream
-    except (OSError, EOFError, lzma.LZMAError, zlib.error, zipfile.BadZipFile) as error:
-        raise DataError(f"Cannot read {path}: {error}.") from None
-
-
-def _open_zstd(path: Path, _mode: str) -> IO[bytes]:
-    import pyarrow
-
-    return pyarrow.input_stream(path, compression="zstd")
-
-
-def _open_zip(path: Path, _mode: str) -> IO[bytes]:
-    with zipfile.ZipFile(path) as archive:
-        members = [name for name in archive.namelist() if not name.startswith("__MACOSX/")]
-        if len(members) != 1:
-            raise DataError(f"{path} holds {len(members)} files. Unpack it and name the one.")
-        return archive.open(members[0])
 
 
 def _checked(option: str, value: str) -> str:
@@ -133,7 +84,7 @@ def _checked(option: str, value: str) -> str:
         raise UsageError(f"#{option} is {value!r}; it takes {' or '.join(_CHOICES[option])}.")
     if option == "encoding":
         try:
-            codecs.lookup(value)
+            "".encode(value)
         except LookupError:
             raise UsageError(f"{value!r} is no encoding; try cp1252 or utf-16.") from None
     return value
@@ -158,11 +109,9 @@ def _matches(text: str) -> tuple[Path, ...]:
         and not any(p.startswith(("_", "~$")) for p in file.parts if p not in path.parts)
     ]
     if not paths:
-        stems = get_close_matches(
-            path.stem, [file.stem for file in path.parent.glob("*")], cutoff=0.7
-        )
-        nearby = [str(file) for file in path.parent.glob("*") if file.stem in stems]
-        raise DataError(f"No file matches {text}.{suggestion(str(path), nearby)}")
+        beside = {file.stem: file.name for file in path.parent.glob("*")}
+        nearby = map(beside.__getitem__, get_close_matches(path.stem, beside, cutoff=0.7))
+        raise DataError(f"No file matches {text}.{suggestion(path.name, nearby)}")
     return tuple(sorted(paths, key=_counting_order))
 
 
@@ -172,7 +121,7 @@ def _counting_order(path: Path) -> list[str]:
 
 
 def _format(path: Path) -> str:
-    packed = path.suffix.lower() in _PACKINGS
+    packed = path.suffix.lower() in PACKINGS
     suffix = Path(path.stem if packed else path).suffix.lower() or (".csv" if packed else "")
     if suffix not in FORMATS:
         raise DataError(

@@ -1,13 +1,12 @@
 """The ways in which a column of text may spell numbers, truth values and times.
 
-A column takes a spelling only if every cell fits it, and only if no two ids would merge:
-`007` fits none, and so stays text. Patterns must mean the same to Python and to DuckDB.
+A column takes a spelling only if every cell fits it. Ids must not merge: `007` fits none, and so
+stays text. Patterns must mean the same to Python and to DuckDB.
 """
 
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache
 
 from sqlope.query import literal
 
@@ -24,12 +23,13 @@ class Spelling:
     pattern: str
     sql: str  # Reads the text `{0}`; null where it cannot.
     missing: tuple[str, ...] = MISSING
-    option: str | None = None  # The option of a file that settles a tie with another spelling.
+    option: str = ""  # The option of a file that settles a tie with another spelling.
     choice: str | None = None
     surely: str = ""  # A test that most cells pass, and that is cheaper than the pattern.
+    lossy: bool = False  # Whether it may give two ids one value.
 
     def fits(self, cells: Iterable[str]) -> bool:
-        matches = _compiled(self.pattern).fullmatch
+        matches = re.compile(self.pattern, re.ASCII).fullmatch
         return all(matches(cell) or cell in self.missing for cell in cells)
 
     def value(self, cell: str, otherwise: str = "null") -> str:
@@ -50,11 +50,6 @@ class Spelling:
         return _among(_trimmed(cell), self.missing)
 
 
-@cache
-def _compiled(pattern: str) -> re.Pattern[str]:
-    return re.compile(pattern, re.ASCII)
-
-
 def _among(cell: str, words: Iterable[str]) -> str:
     # DuckDB 1.5 turns a long IN into a join, which loses the file's order.
     return f"list_contains([{', '.join(map(literal, words))}], {cell})"
@@ -65,48 +60,63 @@ def _trimmed(cell: str) -> str:
 
 
 def text(cell: str) -> str:
-    """SQL for a cell as text, less its padding and the `'` that stops a formula."""
-    padded = f"unicode({cell}) not between 40 and 126 or unicode({cell}[-1]) not between 33 and 126"
-    bare = f"nullif(regexp_replace({_trimmed(cell)}, '^''([-=+@])', '\\1'), '')"
+    """SQL for a cell as text, less its padding and what keeps it text in a sheet: '=a, ="007"."""
+    padded = f"unicode({cell}) not between 40 and 126 or unicode({cell}[-1]) not between 35 and 126"
+    guards = literal(r"""^'([-=+@])|^="(.*)"$""")
+    bare = rf"nullif(regexp_replace({_trimmed(cell)}, {guards}, '\1\2'), '')"
     return f"case when {padded} then {bare} else {cell} end"
+
+
+def present(cell: str) -> str:
+    return f"case when not {_among(cell, MISSING)} then {cell} end"
 
 
 _WHOLE = r"(?:0|[1-9]\d{0,14})"  # A double holds 15 digits; longer ids must stay apart.
 _SPACES = " \u00a0\u202f"
-_DOUBLE = "try_cast({0} as double)"
+_MARKS = {"point": ".", "comma": ","}
 
 
 def _numbers(cells: list[str]) -> Iterable[Spelling]:
     integer = "try_cast({0} as bigint)"
     yield Spelling(r"0|-?[1-9]\d{0,18}", integer, surely=f"cast({integer} as varchar) = {{0}}")
-    # 1.1 beside 1.10 may be two items. Such a column stays text, which `Columns.number` reads.
-    fraction = r"\.(?:\d*[1-9]|0)"
-    shortest = (
-        rf"[-+]?(?:{_WHOLE}(?:{fraction})?|{fraction}|\d(?:\.\d+)?[eE][-+]\d+|\d\.\d+[eE]\d+)"
-    )
-    under_one = "prefix({0}, '0.') and not suffix({0}, '0')"
-    yield Spelling(shortest, _DOUBLE, MISSING, "decimal", "point", under_one)
-    if places := next((len(c.partition(".")[2]) for c in cells if "." in c.strip(".")), 0):
-        fixed = rf"[-+]?{_WHOLE}(?:\.\d{{{min(places, 99)}}})?"
-        yield Spelling(fixed, _DOUBLE, MISSING, "decimal", "point")
-    # Anything that an id would not hold: a comma, a percent or currency sign, brackets.
-    if any(re.search(f"[,%$€£¥−('’{_SPACES}]", cell) for cell in cells):
-        yield _formatted("point", ".", ",", NO_MEASUREMENT)
-        yield _formatted("comma", ",", ".", NO_MEASUREMENT)
-    elif places == 3:
-        yield _formatted("comma", ",", ".", MISSING)  # 1.234 may be a thousand and more.
+    yield from _decimals("point", cells)
+    if any("," in cell for cell in cells):
+        yield from _decimals("comma", cells)
+    if re.search(f"[,%$€£¥−('’{_SPACES}]", "".join(cells)):
+        yield _formatted("point", ",", NO_MEASUREMENT)
+        yield _formatted("comma", ".", NO_MEASUREMENT)
+    elif _places(".", cells) == 3:
+        yield _formatted("comma", ".", MISSING)  # 1.234 may be a thousand and more.
 
 
-def _formatted(name: str, mark: str, other: str, missing: tuple[str, ...]) -> Spelling:
+def _decimals(name: str, cells: list[str]) -> Iterable[Spelling]:
+    """With no needless zeros, or with fixed places: 1.1 beside 1.10 may be two items."""
+    mark = _MARKS[name]
+    sql = "try_cast({0} as double)" if mark == "." else "try_cast(replace({0}, ',', '.') as double)"
+    fraction, digits = rf"[{mark}](?:\d*[1-9]|0)", rf"[{mark}]\d+"
+    power = rf"\d(?:{digits})?[eE][-+]\d+|\d{digits}[eE]\d+"
+    shortest = rf"[-+]?(?:{_WHOLE}(?:{fraction})?|{fraction}|{power})"
+    under_one = f"prefix({{0}}, '0{mark}') and not suffix({{0}}, '0')"
+    yield Spelling(shortest, sql, MISSING, "decimal", name, under_one)
+    if places := _places(mark, cells):
+        fixed = rf"[-+]?{_WHOLE}(?:[{mark}]\d{{{min(places, 99)}}})?"
+        yield Spelling(fixed, sql, MISSING, "decimal", name)
+
+
+def _places(mark: str, cells: list[str]) -> int:
+    return next((len(cell.partition(mark)[2]) for cell in cells if mark in cell.strip(mark)), 0)
+
+
+def _formatted(name: str, other: str, missing: tuple[str, ...]) -> Spelling:
     """A number as a spreadsheet shows it: -1.234,5 or 12.5% or ($3.00)."""
-    space, currency = f"[{_SPACES}]?", "[$€£¥]?"
+    mark, space, currency = _MARKS[name], f"[{_SPACES}]?", "[$€£¥]?"
     grouped = rf"[1-9]\d{{0,2}}(?:[{other}{_SPACES}'’]\d{{3}}){{1,4}}"
     digits = rf"(?:(?:{_WHOLE}|{grouped})(?:[{mark}]\d+)?|[{mark}]\d+)(?:[eE][-+]\d+)?"
     amount = rf"{currency}{space}[-−]?{digits}{space}[%$€£¥]?"
     bare = f"regexp_replace(translate({{0}}, '−({mark}{other}', '--.'), '[^-+0-9.eE]', '', 'g')"
     # An exponent, since 7.1 / 100 is not the double nearest to 0.071.
     sql = f"try_cast({bare} || case when contains({{0}}, '%') then 'e-2' else '' end as double)"
-    return Spelling(rf"[-+−]?{amount}|\({amount}\)", sql, missing, "decimal", name)
+    return Spelling(rf"[-+−]?{amount}|\({amount}\)", sql, missing, "decimal", name, lossy=True)
 
 
 _CLOCK = r"\d\d?:\d\d(?::\d\d(?:\.\d+)?)?"
@@ -137,7 +147,7 @@ def _dated(day: str, *formats: str, order: str | None = None) -> Spelling:
     spaced = "regexp_replace({0}, '[-/., \u202f]+', ' ', 'g')"
     sql = rf"try_strptime(regexp_replace({spaced}, '(\d)([ap]m)$', '\1 \2', 'i'), [{listed}])"
     pattern = rf"(?:{day})(?:,? {_CLOCK}{_HALF_DAY})?"
-    return Spelling(pattern, sql, option="dates" if order else None, choice=order)
+    return Spelling(pattern, sql, option="dates" if order else "", choice=order)
 
 
 _TRUTH = Spelling(

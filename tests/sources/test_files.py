@@ -32,8 +32,8 @@ def scores(source):
 
 def table(source, wanted=()):
     with Workspace(DuckDB()) as work:
-        work.add_source("ope_t", source, "log", wanted)
-        return work.fetch("ope_t_source")
+        found = work.add_source("ope_t", source, "log", wanted)
+        return work.fetch("ope_t_source").select(n for n in found.schema if n in found.names)
 
 
 @pytest.fixture
@@ -57,6 +57,7 @@ def write(tmp_path):
         CLEAN.replace(",", "\t"),
         CLEAN.replace(",", " , "),
         CLEAN.replace("\n", ",\n"),
+        'student,score,passed,note\r\n007,.125,1,"a\nb"\r\n,,,\r\n7,,0,\r\nZoë,1234.5,1,\r\n',
         CLEAN.replace("\n", "\n\n,,\n  \n"),
         'Scores,,\n"Spring,\nterm"\n\nOutcome,score\n' + CLEAN,
         "sep=;\n" + CLEAN.replace(",", ";").replace(".", ","),
@@ -89,6 +90,28 @@ def test_another_encoding_is_named_and_then_read(write, encoding):
     assert scores(f"{path}#encoding={encoding}") == ROWS
 
 
+@pytest.mark.parametrize("ending", ["", ",,,\n"])
+def test_bytes_that_are_not_utf_8_matter_only_in_the_columns_in_use(write, ending):
+    path = write(f"student,Prénom,score,passed\n1,Zoë,2,1\n{ending}".encode("cp1252"))
+    assert scores(path) == [(1, 2, 1)]
+    with pytest.raises(DataError, match="#encoding=cp1252"):
+        table(path, ["student", "prénom"])
+
+
+@pytest.mark.parametrize(
+    "ids", [["3,1", "3,10"], ["(0,1)", "(1,0)"], ["none", "5%", "10%"], ["$5", "€5"]]
+)
+def test_ids_that_look_like_numbers_stay_as_written_and_match(write, ids):
+    text = "n\tid\n" + "".join(f"1\t{cell}\n" for cell in reversed(ids))
+    with Workspace(DuckDB()) as work:
+        log = work.add_source("ope_a", write(text, "a.csv"), "log")
+        other = work.add_source("ope_b", write(text.replace("1\tnone\n", ""), "b.csv"), "policies")
+        work.select("ope_a", {"id": log.key("id")})
+        work.select("ope_b", {"id": other.key("id", log.dtype("id"))})
+        assert work.fetch("ope_a")["id"].to_list() == ids[::-1]
+        assert work.fetch("ope_b")["id"].to_list() == ids[::-1][:2]
+
+
 def test_late_rows_keep_their_values_and_their_order(write):
     lines = [f"{n},{n},{n}" for n in range(1, 150_001)]
     lines[60_000], lines[140_000] = "007,60001,60001", "140001,0.4,140001"
@@ -111,7 +134,7 @@ def test_late_rows_keep_their_values_and_their_order(write):
         (["1", "none"], None),
         (["0.50", "0.25", "1"], [0.5, 0.25, 1]),
         (["1e-300", "7.1%", "(2)", "−3"], [1e-300, 0.071, -2, -3]),
-        (["'=a", "'b"], ["=a", "'b"]),
+        (["'=a", "'b", '="007"'], ["=a", "'b", "007"]),
         (["2025-01-31"], [date(2025, 1, 31)]),
         (["2025-02-31"], None),
         (["2025-01-31T23:30+02:00", "2025-01-31 21:30:00Z"], [datetime(2025, 1, 31, 21, 30)] * 2),
@@ -153,6 +176,7 @@ def test_other_cells_settle_an_ambiguous_one(write):
     ("content", "name", "message"),
     [
         ("", "t.csv", "is empty"),
+        ("student,score,passed\n,,\n", "t.csv", "no rows under its header"),
         (CLEAN + "8,1\n", "t.csv", "Line 5 .* has 2 cells"),
         (CLEAN + "8,1,5,true\n", "t.csv", "Line 5 .* has 4 cells"),
         (CLEAN + '8,"1,true\n9,1,true\n', "t.csv", "Line 5 .* quotes"),
@@ -191,6 +215,10 @@ def test_a_workbook_gives_its_table_at_full_precision(tmp_path):
             rows = [["Scores"], [], ["Student", "Score", "Passed"], ["007", score, True], []]
             for n, row in enumerate([*rows, [7, "NA", False]]):
                 sheet.write_row(n + 1, 1, row)
+        sheet.write_formula(4, 2, "=1/0", value="#DIV/0!")
+        sheet.write_formula(6, 2, "=NA()", value="#N/A")
+    with pytest.raises(DataError, match=r"no number.*: '#DIV/0!'\."):
+        scores(f"{path}#sheet=Fall")
     with pytest.raises(DataError, match="Spring, Fall"):
         scores(path)
     assert scores(f"{path}#sheet=Spring") == [
@@ -240,8 +268,13 @@ def test_frames():
     )
     for source in (frame, frame.lazy(), frame.to_arrow(), mixed, mixed.set_index("student")):
         assert scores(source) == ROWS
+    assert table(pd.DataFrame({"id": [2**70, 1]}))["id"][0] == str(2**70)
     with pytest.raises(UsageError, match="is no source"):
         scores(7)
+    with pytest.raises(DataError, match="Cannot read the data frame"):
+        scores(pl.scan_csv("absent.csv"))
+    with pytest.raises(DataError, match="differ only in case"):
+        table(pl.DataFrame({"s": [1], "S": [2]}), ["s", "S"])
 
 
 def test_a_select_may_have_comments_and_a_semicolon():
