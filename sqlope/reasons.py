@@ -105,8 +105,3 @@ REASONS = {
         " for one query. Induce fewer policies at once, or use fewer states."
     ),
 }
-
-
-def advice(code: str | None) -> str | None:
-    """The sentence for a reason code; nothing for no reason."""
-    return None if code is None else REASONS[code]

@@ -30,8 +30,17 @@ def json_value(value: Any) -> Any:
     return value.isoformat() if isinstance(value, date | time) else str(value)
 
 
-def to_json(tables: Mapping[str, Any]) -> str:
-    return json.dumps(json_value(tables), allow_nan=False)
+def to_json(value: Any) -> str:
+    if isinstance(value, Mapping):
+        members = (f"{json.dumps(str(key))}: {to_json(item)}" for key, item in value.items())
+        return f"{{{', '.join(members)}}}"
+    if isinstance(value, pl.DataFrame) and all(map(_is_simple, value.dtypes)):
+        return value.write_json()  # Many times faster, and some tables have a row an episode.
+    return json.dumps(json_value(value), allow_nan=False)
+
+
+def _is_simple(dtype: pl.DataType) -> bool:
+    return dtype.is_integer() or dtype in (pl.Float64, pl.String, pl.Boolean, pl.Date, pl.Null)
 
 
 def to_csv(frame: pl.DataFrame) -> str:
@@ -45,6 +54,8 @@ def _csv_column(column: pl.Series) -> pl.Series:
         return column.set(~column.is_finite().fill_null(True), None)
     if column.dtype.is_numeric() or column.dtype in (pl.Boolean, pl.Date, pl.Datetime, pl.Time):
         return column
+    if column.dtype == pl.String:
+        return _defused(column)
     texts = [
         value if value is None or isinstance(value, str) else json.dumps(value, ensure_ascii=False)
         for value in json_value(column.to_list())

@@ -11,6 +11,7 @@ CELL_LIMIT = 600
 COLUMN_LIMIT = 40
 # Other whole numbers may be years or ids, which take no thousands separator.
 COUNTS = {"count", "episodes", "more_episodes", "rows", "steps", "students", "units"}
+COUNTS |= {"better", "worse", "cannot_tell", "decisions", "hits", "n_for_power", "states"}
 # Columns that give an estimate and its bounds read best with the same decimal places.
 ONE_SCALE = {"value", "lift", "lower", "upper", "truth", "true_lift", "estimate"}
 
@@ -73,4 +74,10 @@ def _cells(column: pl.Series, frame: pl.DataFrame) -> list[str]:
         return list(map(words.percent, column.fill_nan(None)))
     peers = ONE_SCALE if column.name in ONE_SCALE else {column.name}
     like = [v for other in frame if other.name in peers and other.dtype.is_float() for v in other]
-    return words.aligned(values, like)
+    return words.aligned(values, like, widths(frame) if column.name in ONE_SCALE else ())
+
+
+def widths(frame: pl.DataFrame) -> list[float | None]:
+    """Of the frame's intervals, if it has any."""
+    bounded = frame.schema.get("lower") == frame.schema.get("upper") == pl.Float64
+    return (frame["upper"] - frame["lower"]).to_list() if bounded else []

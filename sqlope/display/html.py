@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import jinja2
 from markupsafe import Markup
@@ -14,9 +14,7 @@ from sqlope.display import files, words
 from sqlope.display.grid import grid
 from sqlope.display.views import View
 from sqlope.errors import UsageError
-
-if TYPE_CHECKING:
-    from sqlope.result import Result
+from sqlope.result import Result
 
 BUDGET = 1_700_000  # Bytes of tables, charts and SQL; the rest of 2 MB is for prose and style.
 SQL_LIMIT = 150_000
@@ -25,13 +23,13 @@ LEFT_OUT = Markup('<p class="note">Left out, to keep this report under 2 MB.</p>
 
 
 def report(
-    results: Sequence["Result"], title: str | None = None, templates: str | Path | None = None
+    results: Sequence[Result], title: str | None = None, templates: str | Path | None = None
 ) -> str:
     title = title or (View(results[0]).title if len(results) == 1 else "Policy report")
     return render("report.html.j2", templates, title=title, results=results)
 
 
-def notebook(result: "Result") -> str:
+def notebook(result: Result) -> str:
     return render("notebook.html.j2", view=View(result))
 
 
@@ -100,7 +98,7 @@ def _environment(templates: str | Path | None) -> jinja2.Environment:
 
 
 def _sections(
-    environment: jinja2.Environment, budget: _Budget, results: Sequence["Result"]
+    environment: jinja2.Environment, budget: _Budget, results: Sequence[Result]
 ) -> Markup:
     """Each result's answer, its own template and its appendix, with a fair share of the page."""
     share = budget.left // max(1, len(results))

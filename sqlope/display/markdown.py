@@ -2,14 +2,11 @@
 
 import re
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 from sqlope.display.grid import Grid
-from sqlope.display.summary import summary
+from sqlope.display.views import summary
 from sqlope.display.words import visible
-
-if TYPE_CHECKING:
-    from sqlope.result import Result
+from sqlope.result import Result
 
 # An underscore inside a word marks nothing. The second line catches bare links and mentions.
 _MARKUP = re.compile(
@@ -35,7 +32,7 @@ def table(grid: Grid) -> str:
     return "\n".join([*lines, "", grid.note] if grid.note else lines)
 
 
-def to_markdown(result: "Result", only: str | None = None) -> str:
+def to_markdown(result: Result, only: str | None = None) -> str:
     answer, grids = summary(result, only)
     blocks = []
     if answer:

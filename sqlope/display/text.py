@@ -2,17 +2,13 @@
 
 from collections.abc import Iterator
 from itertools import takewhile, zip_longest
-from textwrap import wrap
-from typing import TYPE_CHECKING
 
 from rich.cells import cell_len, chop_cells
 
 from sqlope.display.grid import Column, Grid
-from sqlope.display.summary import summary
+from sqlope.display.views import summary
 from sqlope.display.words import shorten, visible
-
-if TYPE_CHECKING:
-    from sqlope.result import Result
+from sqlope.result import Result
 
 GAP = 2
 NARROWEST = 18  # Text folds down to this width; numbers never fold.
@@ -21,7 +17,7 @@ TONES = {"good": "1;32", "bad": "1;31", "unsure": "1;33", "neutral": BOLD}
 
 
 def to_text(
-    result: "Result", table: str | None = None, width: int = 80, coloured: bool = False
+    result: Result, table: str | None = None, width: int = 80, coloured: bool = False
 ) -> str:
     def passage(text: str, style: str = "") -> str:
         lines = "\n".join(_folded(visible(text), width))
@@ -42,9 +38,14 @@ def to_text(
 def _folded(text: str, width: int) -> list[str]:
     if cell_len(text) <= width:
         return [text]
-    # `wrap` counts letters, but Chinese and Japanese ones take two cells.
-    lines = wrap(text, width, break_long_words=False, break_on_hyphens=False)
-    return [piece for line in lines for piece in chop_cells(line, width)]
+    lines = [""]  # textwrap counts letters, but Chinese and Japanese ones take two cells.
+    for word in text.split():
+        longer = f"{lines[-1]} {word}".lstrip()
+        if cell_len(word) <= width < cell_len(longer):
+            lines.append(word)
+        else:
+            lines[-1:] = chop_cells(longer, width)
+    return lines
 
 
 def _natural(column: Column) -> int:

@@ -2,9 +2,12 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 from statistics import median
+
+from rich.cells import cell_len
 
 MISSING = "–"
 
@@ -25,6 +28,22 @@ def shorten(text: str, limit: int) -> str:
     return f"{text[: limit - tail - 1]}…{text[len(text) - tail :]}"
 
 
+def label(value: object, room: int) -> str:
+    """A name that fits `room` letters' width; Chinese and Japanese letters take two."""
+    text = visible(shorten(plain(value), room))
+    return next(cut for n in range(room, 0, -1) if cell_len(cut := shorten(text, n)) <= room)
+
+
+def labels(names: Iterable[str], room: int) -> dict[str, str]:
+    """Each name's label, numbered where two would be alike."""
+    alike = Counter[str]()
+    found = {}
+    for name in names:
+        alike[short := label(name, room)] += 1
+        found[name] = short if alike[short] == 1 else f"{short} ({alike[short]})"
+    return found
+
+
 def number(value: float | Decimal | None, digits: int = 3, signed: bool = False) -> str:
     """To `digits` significant digits, or whole: 0.00312, 3.12, 3,120, 3.12e+15."""
     if value is None or not math.isfinite(value):
@@ -39,10 +58,18 @@ def number(value: float | Decimal | None, digits: int = 3, signed: bool = False)
     return f"{value:{sign},.{decimals(float(value), digits)}f}"
 
 
-def aligned(values: Sequence[float | None], like: Sequence[float | None] = ()) -> list[str]:
-    """With the same decimal places, which suit the middle one of `like` or of the values."""
+def aligned(
+    values: Sequence[float | None],
+    like: Sequence[float | None] = (),
+    widths: Iterable[float | None] = (),
+) -> list[str]:
+    """With the same decimal places, which suit the middle one of `like` or of the values, and keep
+    the ends of intervals of these `widths` apart.
+    """
     sizes = [abs(value) for value in like or values if value and 1e-5 <= abs(value) < 1e12]
     places = decimals(median(sizes)) if sizes else 0
+    if narrow := [width for width in widths if width and 10 ** -(places + 5) < width < 1]:
+        places = max(places, decimals(median(narrow), 1))
     return [
         f"{value:z,.{places}f}"
         if value is not None and (value == 0 or 10**-places <= abs(value) < 1e12)
@@ -71,7 +98,10 @@ def p_value(p: float | None) -> str:
 def interval(lower: float | None, upper: float | None, signed: bool = False) -> str:
     if lower is None or upper is None:
         return MISSING
-    return f"{number(lower, signed=signed)} to {number(upper, signed=signed)}"
+    size = max(abs(lower), abs(upper))
+    apart = math.ceil(math.log10(size / (upper - lower))) + 1 if 0 < upper - lower < 1 else 0
+    digits = apart if 3 < apart < 9 else 3
+    return f"{number(lower, digits, signed)} to {number(upper, digits, signed)}"
 
 
 def count(n: int, one: str, many: str | None = None) -> str:
@@ -81,7 +111,7 @@ def count(n: int, one: str, many: str | None = None) -> str:
 
 def listing(names: Iterable[object], limit: int = 3) -> str:
     """'a, b and c', or 'a, b, c and 4 more'."""
-    shown = [shorten(str(name), 80) for name in names]
+    shown = [shorten(str(name), 100) for name in names]
     if len(shown) > limit:
         shown[limit:] = [f"{len(shown) - limit:,} more"]
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))

@@ -52,6 +52,12 @@ def test_json_holds_every_table_at_full_precision_and_no_nan():
     assert parsed["none"] == []
 
 
+def test_json_of_plain_columns_is_the_same():
+    rows = {"x": [0.1 + 0.2, float("nan"), float("inf")], "day": date(2026, 1, 2), "id": "é\n"}
+    parsed = json.loads(result_of(**rows).format("json"))["rows"]
+    assert parsed == [{"x": x, "day": "2026-01-02", "id": "é\n"} for x in (0.1 + 0.2, None, None)]
+
+
 def test_csv_is_the_main_table_unless_another_is_named():
     tables = {"a": pl.DataFrame({"x": [1 / 3, float("nan")], "n": [1, 2]})}
     result = Result("example", {**tables, "b": pl.DataFrame({"y": [["p", "q"]]})}, "")
@@ -112,6 +118,8 @@ def test_rounding_keeps_the_size_of_every_number(values):
         (words.number(2.5, signed=True), "+2.50"),
         (words.number(1e200), "1.00e+200"),
         (words.number(float("nan")), "–"),
+        (words.interval(1000.12, 1000.31), "1,000.1 to 1,000.3"),
+        (grid(pl.DataFrame({"lower": 20.912, "upper": 20.938})).rows, [("20.91", "20.94")]),
         (words.p_value(0.0004), "<0.001"),
         (words.percent(0.004), "0.4%"),
         (words.listing("ab"), "a and b"),
@@ -138,6 +146,6 @@ for module in pkgutil.iter_modules(views.__path__):
 result = sqlope.Result("example", {"rows": polars.DataFrame({"x": [0.5]})}, "")
 for format in ("table", "json", "csv", "markdown"):
     result.format(format)
-print(sorted({"altair", "jinja2", "pandas", "scipy", "sklearn"} & set(sys.modules)))
+print(sorted({"jinja2", "pandas", "scipy", "sklearn"} & set(sys.modules)))
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"

@@ -112,15 +112,37 @@ def test_a_report_works_offline_at_any_width(results, browser, case, tmp_path):
     if case != "check":
         assert page.locator("figure svg:visible").count() >= 4
     if case in ("fifty", "vetoed"):
-        assert MARKUP in page.inner_text("main")
+        assert MARKUP in page.text_content("main")
     page.close()
+
+
+def test_long_names_are_cut_but_stay_apart():
+    twins = {f"{'a' * 500}{middle}{'z' * 500}": p for middle, p in (("x", 0.8), ("y", 0.7))}
+    result = judge(twins)
+    assert "a" * 70 not in "".join(str(result).split())
+    assert len(View(result).page()["charts"]["weights"]) == 2
+    assert set(result["verdicts"]["policy"]) == set(twins)
+
+
+def test_nothing_is_drawn_where_everything_is_withheld(tmp_path):
+    page = sqlope.evaluate(LOG.with_columns(never=0.0), target="never").report(tmp_path / "r.html")
+    assert page.read_text().count("<figure") == 1  # The logged return.
+
+
+def test_a_cut_list_keeps_the_policy_that_the_answer_names():
+    summary = pl.DataFrame({"policy": [f"p{n}" for n in range(100)], "ecr": range(100)})
+    summary = summary.with_columns(lower=None, thin_share=0.0, unknown_states=0, reason=None)
+    tables = {"summary": summary, "policies": summary.clear()}
+    assert str(sqlope.Result("induce", tables, "", {"split": None})).count("p99") == 2
 
 
 def test_charts_say_what_they_leave_out():
     frame = pl.DataFrame({"n": range(5000)}).with_columns(
         x=pl.col("n") * 1.0, name=(pl.col("n") % 10).cast(pl.String)
     )
-    assert "first 60 of 5,000" in charts.bars(frame, "", name="name", value="x", small=True).note
+    assert (
+        "first 40 of 5,000" in charts.intervals(frame, "", name="name", value="x", small=True).note
+    )
     lines = charts.lines(frame, "", x="n", y="x", series="name", small=True)
     assert lines.note == "The first 8 of 10. One point in 5 is drawn."
 

@@ -1,15 +1,12 @@
 """Tables 1 to 3 and Figure 1 of Ju et al., for the user's data."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import polars as pl
 
-from sqlope.display import comparisons, words
-from sqlope.display.views import Answer
-from sqlope.reasons import REASONS
-
-if TYPE_CHECKING:
-    from sqlope.result import Result
+from sqlope.display import charts, words
+from sqlope.display.views import Answer, comparisons, reasons
+from sqlope.result import Result
 
 TITLE = "Policies, outcomes and metrics"
 _GROUPS = ("high", "low")
@@ -19,7 +16,7 @@ _MARKS = {True: "✓ ", False: "✗ ", None: ""}
 _TRANSFORM = pl.col("transform").fill_null("as given")
 
 
-def answer(result: "Result") -> Answer:
+def answer(result: Result) -> Answer:
     tests = result["empirical"]
     headline, tone = comparisons.conclusion(result, tests, "Following {}")
     details = [
@@ -33,7 +30,7 @@ def answer(result: "Result") -> Answer:
     return Answer(headline, [*details, *comparisons.caveats(result, tests)], tone)
 
 
-def _best_settings(result: "Result") -> list[str]:
+def _best_settings(result: Result) -> list[str]:
     settings = result["alignment"].with_columns(_TRANSFORM)
     best = settings.filter(pl.col("aligned") == pl.col("aligned").max(), pl.col("aligned") > 0)
     if best.is_empty():
@@ -50,7 +47,7 @@ def _best_settings(result: "Result") -> list[str]:
     ]
 
 
-def tables(result: "Result") -> dict[str, pl.DataFrame]:
+def tables(result: Result) -> dict[str, pl.DataFrame]:
     outcome = result.settings["outcome"]
     return {
         f"{outcome} by carry-out: mean (SD)": comparisons.table(result["empirical"], _GROUPS),
@@ -58,7 +55,7 @@ def tables(result: "Result") -> dict[str, pl.DataFrame]:
     }
 
 
-def _shares(result: "Result") -> pl.DataFrame:
+def _shares(result: Result) -> pl.DataFrame:
     settings = result["alignment"]
     cells = [
         words.percent(share) + (f" of {tested}" if tested and untested else "")
@@ -72,16 +69,15 @@ def _shares(result: "Result") -> pl.DataFrame:
     return wide.join(ess, on="transform", maintain_order="left")
 
 
-def page(result: "Result") -> dict[str, Any]:
-    from sqlope.display import charts
-
-    tests, theory = result["empirical"], result["theoretical"].with_columns(_TRANSFORM)
+def page(result: Result) -> dict[str, Any]:
+    tests = comparisons.ranked(result["empirical"])
+    theory = result["theoretical"].with_columns(_TRANSFORM)
     outcome = result.settings["outcome"]
     error = pl.col("sd_high") / pl.col("n_high").sqrt()
     means = tests.with_columns(lower=pl.col("mean_high") - error, upper=pl.col("mean_high") + error)
     beside = {}
     if tests["ecr"].count():
-        beside["ECR"] = charts.bars(
+        beside["ECR"] = charts.intervals(
             tests, "Each policy's ECR", name="policy", value="ecr", small=True
         )
         beside[f"Mean {outcome} of the High group, ± SE"] = charts.intervals(
@@ -97,7 +93,7 @@ def page(result: "Result") -> dict[str, Any]:
         "low_ess": _LOW_ESS,
         "details": {scale: _details(tests, theory, scale) for scale in ("original", "normalized")},
         "more_policies": max(0, tests.height - _POLICY_LIMIT),
-        "reasons": {code: REASONS[code] for code in theory["reason"].drop_nulls().unique().sort()},
+        "reasons": dict(reasons(theory).rows()),
     }
 
 

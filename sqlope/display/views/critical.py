@@ -1,23 +1,20 @@
 """Figure 3 and Table 4 of Ju et al., for the user's data."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import polars as pl
 
-from sqlope.display import comparisons, words
-from sqlope.display.views import Answer
-
-if TYPE_CHECKING:
-    from sqlope.display.charts import Figure
-    from sqlope.result import Result
+from sqlope.display import charts, words
+from sqlope.display.views import Answer, comparisons
+from sqlope.result import Result
 
 TITLE = "Critical decisions"
 _GROUPS = ("more", "less")
-_POLICY_LIMIT, _STATE_LIMIT, _BAR_LIMIT = 8, 10, 120
+_POLICY_LIMIT, _STATE_LIMIT = 8, 10
 _LENGTH = " It does not hold for their rate, so episode length may explain it."
 
 
-def answer(result: "Result") -> Answer:
+def answer(result: Result) -> Answer:
     tests, rates = result["tests"], result["rate_tests"]
     headline, tone = comparisons.conclusion(result, tests, "Taking more critical decisions of {}")
     details = []
@@ -39,7 +36,7 @@ def answer(result: "Result") -> Answer:
     return Answer(headline, [*details, *comparisons.caveats(result, tests)], tone)
 
 
-def tables(result: "Result") -> dict[str, pl.DataFrame]:
+def tables(result: Result) -> dict[str, pl.DataFrame]:
     outcome, leader = result.settings["outcome"], _by_strength(result)[0]
     return {
         f"{outcome} by count: mean (SD)": comparisons.table(result["tests"], _GROUPS),
@@ -49,16 +46,16 @@ def tables(result: "Result") -> dict[str, pl.DataFrame]:
     }
 
 
-def _by_strength(result: "Result") -> list[str]:
-    return result["tests"].sort("t", descending=True, nulls_last=True)["policy"].to_list()
+def _by_strength(result: Result) -> list[str]:
+    return comparisons.ranked(result["tests"])["policy"].to_list()
 
 
-def _top_states(result: "Result", policy: str) -> pl.DataFrame:
+def _top_states(result: Result, policy: str) -> pl.DataFrame:
     states = result["states"].filter(policy=policy, critical=True)
     return states.drop("policy", "critical").head(_STATE_LIMIT)
 
 
-def page(result: "Result") -> dict[str, Any]:
+def page(result: Result) -> dict[str, Any]:
     shown = _by_strength(result)[:_POLICY_LIMIT]
     splits = {"By count": result["tests"], "By rate": result["rate_tests"]}
     return {
@@ -68,41 +65,12 @@ def page(result: "Result") -> dict[str, Any]:
             name: comparisons.effect_sizes(tests, "More minus Less, as Cohen's d", small=True)
             for name, tests in splits.items()
         },
-        "gaps": {policy: _gaps(result, policy) for policy in shown},
+        "gaps": {
+            policy: charts.ranked_gaps(
+                result["states"].filter(policy=policy), f"The Q-gaps of {policy}, largest first"
+            )
+            for policy in shown
+        },
         "top_states": {policy: _top_states(result, policy) for policy in shown},
         "more_policies": result["tests"].height - len(shown),
     }
-
-
-def _gaps(result: "Result", policy: str) -> "Figure | None":
-    import altair as alt
-
-    from sqlope.display import charts
-
-    states = result["states"].filter(policy=policy).select("gap", "critical").drop_nulls()
-    if states.is_empty():
-        return None
-    every = -(-states.height // _BAR_LIMIT)
-    bars = states.with_row_index("start").gather_every(every)
-    bars = bars.with_columns(end=(pl.col("start") + every).clip(upper_bound=states.height))
-    up = alt.Y(
-        "gap:Q",
-        title="Q-gap",
-        scale=alt.Scale(domain=[0, states["gap"][0] or 1]),
-        axis={"format": "~g"},
-    )
-    across = alt.X("start:Q", title="States, largest gap first", scale={"nice": False})
-    colours = alt.Scale(domain=[True, False], range=[charts.BLUE, "#b8c0cb"])
-    drawn = (
-        alt.Chart(charts.data(bars), height=120)
-        .mark_rect(stroke="white", strokeWidth=0.5 if bars.height < 60 else 0)
-        .encode(
-            x=across.axis(grid=False, tickMinStep=1),
-            x2="end:Q",
-            y=up,
-            y2=alt.datum(0),
-            color=alt.Color("critical:N", scale=colours, legend=None),
-        )
-    )
-    note = f"One state in {every:,} is drawn." if every > 1 else ""
-    return charts.figure(drawn, f"The Q-gaps of {policy}, largest first", small=True, note=note)

@@ -5,9 +5,9 @@ from typing import Any
 
 import polars as pl
 
-from sqlope.display import words
-from sqlope.display.candidates import Candidates
-from sqlope.display.views import Answer, evaluate
+from sqlope.display import charts, words
+from sqlope.display.views import Answer, evaluate, reasons
+from sqlope.display.views.candidates import Candidates
 from sqlope.result import Result
 
 TITLE = "Policy evaluation, beside the truth"
@@ -32,7 +32,7 @@ def tables(result: Result) -> dict[str, pl.DataFrame]:
     return {
         f"Return per episode, by {candidates.estimator.upper()}": _values(result, candidates),
         f"Lift over {candidates.baseline}": lifts,
-        "Reasons": evaluate.reasons(lifts),
+        "Reasons": reasons(lifts),
     }
 
 
@@ -42,15 +42,12 @@ def _values(result: Result, candidates: Candidates) -> pl.DataFrame:
 
 
 def page(result: Result) -> dict[str, Any]:
-    from sqlope.display import charts
-
     values = _values(result, Candidates(result))
     chart = charts.intervals(
         values,
         "Each policy's estimated return and 95% interval, beside its true return.",
         name="policy",
         value="estimate",
-        truth="truth",
         title="Return per episode",
     )
     return {**evaluate.page(result), "truth": values, "truth_chart": chart}

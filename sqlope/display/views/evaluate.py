@@ -5,8 +5,8 @@ from typing import Any
 import polars as pl
 
 from sqlope.display import words
-from sqlope.display.candidates import Candidates, Row
-from sqlope.display.views import Answer, Tone, check
+from sqlope.display.views import Answer, Tone, check, evaluation_charts, reasons
+from sqlope.display.views.candidates import Candidates, Row
 from sqlope.reasons import REASONS
 from sqlope.result import Result
 
@@ -69,9 +69,10 @@ def _sentence(row: Row, name: str) -> str:
     if row["lower"] is None:
         parts = [f"No interval can be given for {name}."]
     else:
+        returns = [row["value"], row["baseline_value"]]
+        value, against = words.aligned(returns, widths=[row["upper"] - row["lower"]])
         parts = [
-            f"Under {name}, an episode earns an estimated {words.number(row['value'])}, against "
-            f"{words.number(row['baseline_value'])}: a lift of "
+            f"Under {name}, an episode earns an estimated {value}, against {against}: a lift of "
             f"{words.number(row['lift'], signed=True)} "
             f"(interval {words.interval(row['lower'], row['upper'], signed=True)})."
         ]
@@ -118,13 +119,6 @@ def guardrails(result: Result, candidates: Candidates) -> pl.DataFrame:
     return candidates.keyed(result["guardrails"], *columns)
 
 
-def reasons(*frames: pl.DataFrame) -> pl.DataFrame:
-    """What each reason code in these tables means."""
-    codes = {code for frame in frames for code in frame["reason"]}
-    rows = [(code, meaning) for code, meaning in REASONS.items() if code in codes]
-    return pl.DataFrame(rows, {"reason": pl.String, "meaning": pl.String}, orient="row")
-
-
 def _sizes(result: Result, candidates: Candidates) -> dict[str, str]:
     logged = result["logging"]
     sizes = {
@@ -138,8 +132,6 @@ def _sizes(result: Result, candidates: Candidates) -> dict[str, str]:
 
 
 def page(result: Result) -> dict[str, Any]:
-    from sqlope.display import evaluation_charts
-
     candidates = Candidates(result)
     columns = ("verdict", "lift", "lower", "upper", "ess", "reason", "more_episodes")
     verdicts = candidates.keyed(candidates.frame, *columns)

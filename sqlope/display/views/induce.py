@@ -1,31 +1,28 @@
 """Induced policies: their ECR, and how far to trust it."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import polars as pl
 
-from sqlope.display import words
-from sqlope.display.views import Answer
+from sqlope.display import charts, words
+from sqlope.display.views import Answer, reasons
 from sqlope.induction.features import mentions
-from sqlope.reasons import REASONS
-
-if TYPE_CHECKING:
-    from sqlope.result import Result
+from sqlope.result import Result
 
 TITLE = "Induced policies"
 _MUCH = 0.2
 _POLICY_LIMIT, _STATE_LIMIT = 8, 24
 
 
-def answer(result: "Result") -> Answer:
-    summary = result["summary"]
-    best = summary.sort("ecr", descending=True, maintain_order=True).row(0, named=True)
+def answer(result: Result) -> Answer:
+    summary = _ranked(result)
+    best = summary.row(0, named=True)
     said = "has an ECR of" if summary.height == 1 else "has the highest ECR:"
     headline = f"{best['policy']} {said} {words.number(best['ecr'])}"
     if best["lower"] is not None:
         headline += f" (95% interval {words.interval(best['lower'], best['upper'])})"
     advice = (
-        "on the other part of the log, with --split test"
+        "on the other --split of the log"
         if result.settings["split"]
         else "on other episodes: induce with --split train, then evaluate with --split test"
     )
@@ -47,40 +44,37 @@ def answer(result: "Result") -> Answer:
             f" {words.listing(unknown['policy'])} occur only in the other part. All actions tie"
             " there, at 0."
         )
-    details += [REASONS[code] for code in summary["reason"].drop_nulls().unique().sort()]
+    details += reasons(summary)["meaning"].to_list()
     return Answer(f"{headline}.", details, "unsure" if thin.height else "neutral")
 
 
-def tables(result: "Result") -> dict[str, pl.DataFrame]:
+def tables(result: Result) -> dict[str, pl.DataFrame]:
     return {
-        "Summary": _summary(result),
+        "Summary": _ranked(result).drop("unknown_states"),
         "Q-values (all, with --format csv)": result["policies"].head(12),
     }
 
 
-def _summary(result: "Result") -> pl.DataFrame:
-    return result["summary"].drop("unknown_states")
+def _ranked(result: Result) -> pl.DataFrame:
+    return result["summary"].sort("ecr", descending=True, nulls_last=True, maintain_order=True)
 
 
-def page(result: "Result") -> dict[str, Any]:
-    from sqlope.display import charts
-
-    summary = result["summary"]
-    shown = summary.sort("ecr", descending=True, maintain_order=True).head(_POLICY_LIMIT)
+def page(result: Result) -> dict[str, Any]:
+    summary = _ranked(result)
     return {
-        "summary": _summary(result),
+        "summary": summary.drop("unknown_states"),
         "ecr": charts.intervals(
             summary, "Each policy's ECR, with its interval", name="policy", value="ecr", title="ECR"
         ),
         "rules": {
             policy: _rules(result, policy, based_on)
-            for policy, based_on in shown["policy", "based_on"].rows()
+            for policy, based_on in summary.head(_POLICY_LIMIT)["policy", "based_on"].rows()
         },
         "state_limit": _STATE_LIMIT,
     }
 
 
-def _rules(result: "Result", policy: str, based_on: str) -> pl.DataFrame:
+def _rules(result: Result, policy: str, based_on: str) -> pl.DataFrame:
     """The best action in each of a policy's most often logged states."""
     state = [name for name in result.settings["state"] if mentions(based_on, name)]
     choices = result["policies"].filter(policy=policy).unique([*state, "action"])

@@ -1,29 +1,26 @@
 """MOCHI: which policies' lists went with better outcomes."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import polars as pl
 
-from sqlope.display import words
-from sqlope.display.views import Answer
-from sqlope.reasons import advice
+from sqlope.display import charts, words
+from sqlope.display.views import Answer, reasons
+from sqlope.result import Result
 from sqlope.statistics.ttests import LEVEL
-
-if TYPE_CHECKING:
-    from sqlope.result import Result
 
 TITLE = "Did following the recommendations go with better outcomes?"
 
 _METRICS = {"dch": "DCH", "ipw_dch": "IPW-DCH"}
 _KEYS = ["policy", "k", "metric"]
-_PANELS = 12
+_PANELS = 6
 
 
-def answer(result: "Result") -> Answer:
+def answer(result: Result) -> Answer:
     made = result["correlations"].drop_nulls("rho")
     if made.is_empty():
-        reasons = result["correlations"]["reason"].unique(maintain_order=True)
-        return Answer("No correlation can be given.", [str(advice(r)) for r in reasons], "unsure")
+        why = reasons(result["correlations"])["meaning"].to_list()
+        return Answer("No correlation can be given.", why, "unsure")
     clear = made.filter(pl.col("p_holm") < LEVEL)
     # The headline is about one outcome: the first that any policy clearly goes with.
     outcome = next((o for o in result.settings["outcomes"] if o in clear["outcome"]), "")
@@ -74,7 +71,7 @@ def _finding(row: dict[str, Any]) -> str:
     return text
 
 
-def _gaps(result: "Result") -> list[str]:
+def _gaps(result: Result) -> list[str]:
     sample = result["sample"].row(0, named=True)
     notes = []
     if sample["scored"] < sample["episodes"]:
@@ -89,47 +86,52 @@ def _gaps(result: "Result") -> list[str]:
     return notes
 
 
-def tables(result: "Result") -> dict[str, pl.DataFrame]:
+def tables(result: Result) -> dict[str, pl.DataFrame]:
     shown = {"Scores": _scores(result)}
     for outcome in result.settings["outcomes"]:
         shown[f"Spearman correlation with {outcome}"] = _correlations(result, outcome)
     if "random_lists" in result:
-        rows = result["random_lists"].filter(outcome=result.settings["outcomes"][0])
+        rows = _ranked(result, "random_lists").filter(outcome=result.settings["outcomes"][0])
         shown["Against random lists"] = rows.select(
             *_KEYS, "outcome", "rho", "random_rho", "p", "reason"
         )
     return shown
 
 
-def _scores(result: "Result") -> pl.DataFrame:
-    return result["scores"].select(
+def _ranked(result: Result, table: str) -> pl.DataFrame:
+    """The policies with the clearest correlation first, to be in sight wherever a list is cut."""
+    strongest = result["correlations"].sort("p", nulls_last=True, maintain_order=True)
+    order = pl.Enum(strongest["policy"].unique(maintain_order=True))
+    return result[table].sort(pl.col("policy").cast(order, strict=False), maintain_order=True)
+
+
+def _scores(result: Result) -> pl.DataFrame:
+    return _ranked(result, "scores").select(
         *_KEYS, "mean", "sd", "random_mean", "hits", with_hits="episodes_with_hits"
     )
 
 
-def _correlations(result: "Result", outcome: str) -> pl.DataFrame:
-    rows = result["correlations"].filter(outcome=outcome)
+def _correlations(result: Result, outcome: str) -> pl.DataFrame:
+    rows = _ranked(result, "correlations").filter(outcome=outcome)
     return rows.select(*_KEYS, "rho", "lower", "upper", "p", "p_holm", "partial_rho", "reason")
 
 
-def page(result: "Result") -> dict[str, Any]:
+def page(result: Result) -> dict[str, Any]:
     outcomes = result.settings["outcomes"]
     tests = [result[name] for name in ("correlations", "random_lists") if name in result]
-    codes = pl.concat([table["reason"] for table in tests]).drop_nulls().unique().sort()
     return {
         "sample": result["sample"].row(0, named=True),
         "scores": _scores(result),
+        "more_policies": max(0, result["scores"]["policy"].n_unique() - _PANELS),
         "parts": {outcome: _part(result, outcome) for outcome in outcomes},
         "scatters": _scatters(result, outcomes[0]),
-        "reasons": pl.DataFrame({"code": codes, "meaning": [advice(code) for code in codes]}),
+        "reasons": reasons(*tests),
     }
 
 
-def _part(result: "Result", outcome: str) -> dict[str, Any]:
-    from sqlope.display import charts
-
+def _part(result: Result, outcome: str) -> dict[str, Any]:
     rows = (
-        result["correlations"]
+        _ranked(result, "correlations")
         .filter(outcome=outcome, metric="ipw_dch")
         .with_columns(name=pl.format("{}, k = {}", "policy", "k"))
     )
@@ -139,40 +141,33 @@ def _part(result: "Result", outcome: str) -> dict[str, Any]:
         tone = pl.when(clear).then(pl.lit("neutral")).otherwise(pl.lit("muted"))
         if rows[f"{prefix}rho"].is_not_null().any():
             figures[heading] = charts.intervals(
-                rows.with_columns(tone=tone),
+                rows.with_columns(tone=tone, lower=f"{prefix}lower", upper=f"{prefix}upper"),
                 f"{heading}: Spearman's rho of IPW-DCH with {outcome}, for each policy and k",
                 name="name",
                 value=f"{prefix}rho",
-                lower=f"{prefix}lower",
-                upper=f"{prefix}upper",
                 title="Spearman's rho",
                 reference=0,
-                tone="tone",
                 small=True,
             )
     table = _correlations(result, outcome)
     if "random_lists" in result:
-        chance = result["random_lists"].filter(outcome=outcome)["p"]
+        chance = _ranked(result, "random_lists").filter(outcome=outcome)["p"]
         table.insert_column(-1, chance.alias("p_random"))
     return {"figures": figures, "table": table}
 
 
-def _scatters(result: "Result", outcome: str) -> dict[str, Any]:
-    from sqlope.display import charts
-
+def _scatters(result: Result, outcome: str) -> dict[str, Any]:
     k = max(result.settings["k"])
     values = result["outcomes"].filter(outcome=outcome)
     points = result["episodes"].filter(k=k).join(values, on="episode", maintain_order="left")
+    # Spearman reads ranks, and on the raw scale one outlier flattens the rest.
+    percentile = 100 * (pl.col("ipw_dch").rank() - 0.5) / pl.len()
     return {
         f"{policy}, k = {k}": charts.scatter(
-            # Spearman reads ranks, and on the raw scale one outlier flattens the rest.
-            rows.with_columns(percentile=100 * (pl.col("ipw_dch").rank() - 0.5) / pl.len()),
+            points.filter(policy=policy).select(x=percentile, y="value"),
             f"Each episode's IPW-DCH under {policy} against its {outcome}",
-            x="percentile",
-            y="value",
             x_title="IPW-DCH, as a percentile",
-            y_title=charts.label(outcome),
-            small=True,
+            y_title=outcome,
         )
-        for (policy,), rows in list(points.group_by("policy", maintain_order=True))[:_PANELS]
+        for policy in _scores(result)["policy"].unique(maintain_order=True).head(_PANELS)
     }

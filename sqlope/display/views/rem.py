@@ -1,27 +1,22 @@
 """REM: which policies beat which under every simulator."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import polars as pl
 
-from sqlope.display import words
-from sqlope.display.views import Answer
-from sqlope.reasons import advice
+from sqlope.display import charts, words
+from sqlope.display.views import Answer, reasons
+from sqlope.result import Result
 from sqlope.students.rewards import PRETEST_ALONE, REGRESSIONS
-
-if TYPE_CHECKING:
-    from sqlope.result import Result
 
 TITLE = "Which policy do simulated students favour?"
 
-_MAPPED = 10  # Policies in a heat map.
-_FULL_COLOUR = 2.0
 
-
-def answer(result: "Result") -> Answer:
+def answer(result: Result) -> Answer:
     pairs, matrix = _pairs(result), result["matrix"]
     settled = pairs.filter(conclusion="better")
     wins = settled.group_by("policy", maintain_order=True).agg("other")
+    wins = wins.sort(pl.col("other").list.len(), descending=True, maintain_order=True)
     best = wins.filter(pl.col("other").list.len() == matrix["policy"].n_unique() - 1)["policy"]
     if len(best):
         headline = f"{best[0]} beats every other policy under every model."
@@ -53,7 +48,7 @@ def _leaders(matrix: pl.DataFrame) -> list[str]:
     return [f"The highest mean: {'; '.join(said)}."] if leaders.height > 1 else []
 
 
-def _doubts(result: "Result") -> list[str]:
+def _doubts(result: Result) -> list[str]:
     matrix, rewards = result["matrix"], result["reward_models"]
     notes = []
     if flagged := matrix["out_of_range"].sum():
@@ -73,7 +68,7 @@ def _doubts(result: "Result") -> list[str]:
     return notes
 
 
-def _pairs(result: "Result") -> pl.DataFrame:
+def _pairs(result: Result) -> pl.DataFrame:
     """Each pair once, with the stronger policy first."""
     place = pl.Enum(result["matrix"]["policy"].unique(maintain_order=True))
     earlier = pl.col("policy").cast(place) < pl.col("other").cast(place)
@@ -82,7 +77,7 @@ def _pairs(result: "Result") -> pl.DataFrame:
     return pairs.sort(lead, descending=True, maintain_order=True)
 
 
-def _matrix(result: "Result", regression: str) -> pl.DataFrame:
+def _matrix(result: Result, regression: str) -> pl.DataFrame:
     rows = result["matrix"].filter(regression=regression)
     places = words.decimals(max(map(abs, rows["mean"])) or 1)
     cells = [
@@ -103,15 +98,15 @@ def _with_intervals(frame: pl.DataFrame, keys: list[str], **scores: str) -> pl.D
     return frame.select(*keys, *shown)
 
 
-def _models(result: "Result") -> pl.DataFrame:
+def _models(result: Result) -> pl.DataFrame:
     return _with_intervals(result["models"], ["model"], roc_auc="ROC-AUC", pr_auc="PR-AUC")
 
 
-def _reward_models(result: "Result") -> pl.DataFrame:
+def _reward_models(result: Result) -> pl.DataFrame:
     return _with_intervals(result["reward_models"], ["model", "regression"], rmse="RMSE", mae="MAE")
 
 
-def _beside_mochi(result: "Result") -> pl.DataFrame:
+def _beside_mochi(result: Result) -> pl.DataFrame:
     rank = pl.col("mean").rank("min", descending=True).over("model", "regression")
     ranks = result["matrix"].with_columns(rank=rank).group_by("policy", maintain_order=True)
     correlations = result["correlations"].filter(
@@ -124,7 +119,7 @@ def _beside_mochi(result: "Result") -> pl.DataFrame:
     )
 
 
-def tables(result: "Result") -> dict[str, pl.DataFrame]:
+def tables(result: Result) -> dict[str, pl.DataFrame]:
     shown = {
         "Student models, on held-out students": _models(result),
         "Reward models, on held-out students": _reward_models(result),
@@ -138,11 +133,11 @@ def tables(result: "Result") -> dict[str, pl.DataFrame]:
     return shown
 
 
-def page(result: "Result") -> dict[str, Any]:
+def page(result: Result) -> dict[str, Any]:
     return {
         "sample": result["sample"].row(0, named=True),
         "models": _models(result),
-        "notes": [advice(code) for code in result["models"]["reason"].drop_nulls().unique()],
+        "notes": reasons(result["models"])["meaning"].to_list(),
         "reward_models": _reward_models(result),
         "pairs": _pairs(result),
         "parts": {
@@ -153,50 +148,12 @@ def page(result: "Result") -> dict[str, Any]:
     }
 
 
-def _maps(result: "Result", regression: str) -> dict[str, Any]:
+def _maps(result: Result, regression: str) -> dict[str, Any]:
     policies = result["matrix"]["policy"].unique(maintain_order=True).to_list()
     effects = result["effects"].filter(regression=regression)
     return {
-        model.upper(): _heat_map(
+        model.upper(): charts.heat_map(
             rows, policies, f"Cohen's d for each pair of policies, under {model} with {regression}"
         )
         for (model,), rows in effects.group_by("model", maintain_order=True)
     }
-
-
-def _heat_map(effects: pl.DataFrame, policies: list[str], description: str) -> Any:
-    import altair as alt
-
-    from sqlope.display import charts
-
-    # Numbered, so that names which shorten alike keep a row each.
-    labels = {name: f"{n} {charts.label(name, 14)}" for n, name in enumerate(policies[:_MAPPED], 1)}
-    numbers = {name: str(n) for n, name in enumerate(labels, 1)}
-    cells = [
-        {
-            "row": labels[policy],
-            "column": numbers[other],
-            "d": d or 0,
-            "text": words.MISSING if d is None else f"{round(d, 1) + 0:.{int(abs(d) < 9.95)}f}",
-        }
-        for policy, other, d in effects["policy", "other", "d"].rows()
-        if policy in labels and other in labels
-    ]
-    axis: dict[str, Any] = {"title": None, "domain": False, "ticks": False}
-    base = alt.Chart({"values": cells}).encode(
-        x=alt.X("column:N", sort=list(numbers.values())).axis(orient="top", labelAngle=0, **axis),
-        y=alt.Y("row:N", sort=list(labels.values())).axis(**axis),
-    )
-    scale = alt.Scale(
-        domain=[-_FULL_COLOUR, 0, _FULL_COLOUR],
-        range=["#e8913f", "#f4f5f7", "#6a9fdb"],
-        interpolate="rgb",
-        clamp=True,
-    )
-    colours = base.mark_rect(stroke="white").encode(
-        color=alt.Color("d:Q", scale=scale, legend=None)
-    )
-    figures = base.mark_text(fontSize=12 if len(labels) < 8 else 9).encode(text="text:N")
-    note = f"The first {_MAPPED} of {len(policies):,} policies." * (len(policies) > _MAPPED)
-    chart = alt.layer(colours, figures, height=30 * len(labels))
-    return charts.figure(chart, description, small=True, note=note)

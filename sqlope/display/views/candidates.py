@@ -18,11 +18,12 @@ class Candidates:
     def __init__(self, result: Result) -> None:
         verdicts = result["verdicts"]
         sizes = result["estimates"].select(*KEYS, "ess").unique(KEYS)
-        # Better ones lead, so that they are in sight wherever a list is cut.
+        # Better ones lead, so that they are in sight wherever a list is cut. A lift with no
+        # interval is mostly noise, so those go by how much of the log speaks for them.
         self.frame = verdicts.join(sizes, KEYS, "left", nulls_equal=True).sort(
             pl.col("verdict") != "better",
             pl.col("lower").is_null(),
-            -pl.col("lift"),
+            -pl.when(pl.col("lower").is_null()).then("ess").otherwise("lift"),
             *KEYS,
             nulls_last=True,
         )
@@ -33,18 +34,16 @@ class Candidates:
         self.several_transforms = verdicts["transform"].drop_nulls().n_unique() > 1
         self.noun = "comparisons" if self.segmented else "policies"
         self.estimator: str = result.settings["estimator"]
-        self.baseline_name: str = result.settings["baseline"]
-        self.baseline = words.shorten(
-            "the logging policy" if self.baseline_name == LOGGING else self.baseline_name, 80
-        )
+        baseline = result.settings["baseline"]
+        self.baseline = "the logging policy" if baseline == LOGGING else words.label(baseline, 80)
 
     def judged(self, verdict: str) -> list[Row]:
         return [row for row in self.rows if row["verdict"] == verdict]
 
     def policy(self, row: Row, with_transform: bool = True) -> str:
         """Each transform makes a different policy, so a verdict names it."""
-        name = words.shorten(words.plain(row["policy"]), 56)
-        return f"{name} ({row['transform']})" if with_transform and row["transform"] else name
+        shown = with_transform and row["transform"]
+        return f"{row['policy']} ({row['transform']})" if shown else row["policy"]
 
     def exact(self, row: Row) -> str:
         return self.policy(row) + self._segment(row, " in segment ")
@@ -53,13 +52,13 @@ class Candidates:
         return self.policy(row, self.several_transforms) + self._segment(row, " · ")
 
     def _segment(self, row: Row, lead: str) -> str:
-        return lead + words.shorten(words.plain(row["segment"]), 40) if self.segmented else ""
+        return lead + words.plain(row["segment"]) if self.segmented else ""
 
     def ordered(self, frame: pl.DataFrame) -> pl.DataFrame:
-        """Another table's rows in the candidates' order, with the baseline last."""
+        """A table's rows by the candidates' `place`, then the baseline, which has none."""
         places = self.frame.select(KEYS).with_row_index("place")
         placed = frame.join(places, KEYS, "left", nulls_equal=True, maintain_order="left")
-        return placed.sort("place", nulls_last=True, maintain_order=True).drop("place")
+        return placed.sort("place", nulls_last=True, maintain_order=True)
 
     def keyed(self, frame: pl.DataFrame, *columns: str) -> pl.DataFrame:
         """These columns, in order, after the keys that tell candidates apart."""

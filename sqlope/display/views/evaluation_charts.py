@@ -5,12 +5,11 @@ from typing import Any
 import polars as pl
 
 from sqlope.display import charts, words
-from sqlope.display.candidates import KEYS, LOGGING, Candidates
-from sqlope.display.charts import Figure
+from sqlope.display.drawing import Figure
+from sqlope.display.views.candidates import KEYS, LOGGING, Candidates
 from sqlope.result import Result
 
 PANEL_LIMIT = 6
-WEIGHT_BIN = 0.5  # In decades, as in weight_spread.sql.
 TONES = {"better": "good", "worse": "bad", "cannot_tell": "unsure"}
 
 
@@ -26,7 +25,7 @@ def draw(result: Result, candidates: Candidates) -> dict[str, Any]:
     }
 
 
-def _lift(result: Result, candidates: Candidates) -> Figure:
+def _lift(result: Result, candidates: Candidates) -> Figure | None:
     frame = candidates.named(result["verdicts"])
     return charts.intervals(
         frame.with_columns(tone=pl.col("verdict").replace_strict(TONES)),
@@ -34,25 +33,22 @@ def _lift(result: Result, candidates: Candidates) -> Figure:
         "has the numbers.",
         name="name",
         value="lift",
-        tone="tone",
         reference=result.settings.get("margin", 0),
         title="Lift in return per episode",
     )
 
 
-def _values(result: Result, candidates: Candidates) -> Figure:
+def _values(result: Result, candidates: Candidates) -> Figure | None:
     frame = result["estimates"].filter(_main_scale(result), estimator=candidates.estimator)
     if "original" in frame["rewards"]:
         logged = result["logging"].with_columns(policy=pl.lit(LOGGING))
         frame = pl.concat([frame, logged], how="diagonal_relaxed")
-    is_baseline = pl.col("policy") == candidates.baseline_name
-    tone = pl.when(is_baseline).then(pl.lit("muted")).otherwise(pl.lit("neutral"))
+    tone = pl.when(pl.col("place").is_null()).then(pl.lit("muted")).otherwise(pl.lit("neutral"))
     return charts.intervals(
         candidates.named(frame).with_columns(tone=tone),
         "Each policy's estimated return per episode, with its 95% interval.",
         name="name",
         value="value",
-        tone="tone",
         title=f"Return per episode, by {candidates.estimator.upper()}",
     )
 
@@ -74,7 +70,7 @@ def _panels(frame: pl.DataFrame, candidates: Candidates) -> dict[str, pl.DataFra
     return {part["name"][0]: part for part in parts}
 
 
-def _estimators(result: Result, candidates: Candidates) -> dict[str, Figure]:
+def _estimators(result: Result, candidates: Candidates) -> dict[str, Figure | None]:
     frame = result["estimates"].filter(_main_scale(result))
     return {
         name: charts.intervals(
@@ -88,26 +84,15 @@ def _estimators(result: Result, candidates: Candidates) -> dict[str, Figure]:
     }
 
 
-def _weights(result: Result, candidates: Candidates) -> dict[str, Figure]:
+def _weights(result: Result, candidates: Candidates) -> dict[str, Figure | None]:
     figures = {}
     for name, part in _panels(result["weights"], candidates).items():
         bins = part.drop_nulls("log10_weight")
         zeros = sum(part["episodes"]) - sum(bins["episodes"])
         share = words.percent(zeros / sum(part["episodes"]))
-        figures[name] = charts.histogram(
-            bins,
-            f"Episodes by their final weight under {name}.",
-            edge="log10_weight",
-            count="episodes",
-            bin_width=WEIGHT_BIN,
-            x_title="Final weight",
-            y_title="Episodes",
-            powers_of_ten=True,
-            small=True,
-            note=f"Weight 0, not drawn: {words.count(zeros, 'episode')} ({share})."
-            if zeros
-            else "",
-        )
+        note = f"Weight 0, not drawn: {words.count(zeros, 'episode')} ({share})." * bool(zeros)
+        description = f"Episodes by their final weight under {name}."
+        figures[name] = charts.weight_histogram(bins, description, note)
     return figures
 
 
@@ -127,14 +112,11 @@ def _ess(result: Result, candidates: Candidates) -> Figure | None:
     )
 
 
-def _calibration(frame: pl.DataFrame) -> Figure:
+def _calibration(frame: pl.DataFrame) -> Figure | None:
     return charts.scatter(
-        frame,
+        frame.select(x="predicted", y="observed"),
         "How often an action was taken, against its estimated propensity.",
-        x="predicted",
-        y="observed",
         x_title="Estimated propensity",
         y_title="Share of steps that took the action",
         diagonal=True,
-        small=True,
     )

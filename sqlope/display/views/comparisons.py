@@ -1,18 +1,16 @@
 """Words, tables and charts for median-split tests, which `align` and `critical` share."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import polars as pl
 
-from sqlope.display import words
+from sqlope.display import charts, words
+from sqlope.display.drawing import Figure
 from sqlope.display.views import Tone
 from sqlope.reasons import REASONS
+from sqlope.result import Result
 from sqlope.statistics.ttests import LEVEL
-
-if TYPE_CHECKING:
-    from sqlope.display.charts import Figure
-    from sqlope.result import Result
 
 Row = Mapping[str, Any]
 CAUTION = "These are associations in the log, not effects."
@@ -27,12 +25,17 @@ def t_test(row: Row) -> str:
     return f"t({df}) = {row['t']:z.2f}, p {f'< {p[1:]}' if p.startswith('<') else f'= {p}'}"
 
 
-def significant(tests: pl.DataFrame, sign: int, p: str = "p_holm") -> pl.DataFrame:
+def significant(tests: pl.DataFrame, sign: int) -> pl.DataFrame:
     """The tests that pass the 5% level in this direction, the strongest first."""
-    return tests.filter(pl.col(p) < LEVEL, pl.col("t") * sign > 0).sort(-pl.col("t").abs())
+    return ranked(tests.filter(pl.col("p_holm") < LEVEL, pl.col("t") * sign > 0))
 
 
-def conclusion(result: "Result", tests: pl.DataFrame, subject: str) -> tuple[str, Tone]:
+def ranked(tests: pl.DataFrame) -> pl.DataFrame:
+    """The strongest first, so that they are in sight wherever a list is cut."""
+    return tests.sort(pl.col("t").abs(), descending=True, nulls_last=True, maintain_order=True)
+
+
+def conclusion(result: Result, tests: pl.DataFrame, subject: str) -> tuple[str, Tone]:
     """A headline on `subject`, in which {} stands for the policies."""
     outcome = result.settings["outcome"]
     ways: tuple[tuple[int, str, Tone], ...] = ((1, "higher", "good"), (-1, "lower", "bad"))
@@ -46,6 +49,7 @@ def conclusion(result: "Result", tests: pl.DataFrame, subject: str) -> tuple[str
 
 def table(tests: pl.DataFrame, groups: tuple[str, str]) -> pl.DataFrame:
     """As in the paper: each group's mean (SD), then the test."""
+    tests = ranked(tests)
 
     def described(group: str) -> pl.Series:
         pairs = tests.select(f"mean_{group}", f"sd_{group}").rows()
@@ -72,7 +76,7 @@ def difference(row: Row, groups: tuple[str, str]) -> str:
     )
 
 
-def caveats(result: "Result", tests: pl.DataFrame) -> list[str]:
+def caveats(result: Result, tests: pl.DataFrame) -> list[str]:
     """Why tests are missing or doubtful, and who was left out of them."""
     said = [
         f"No test for {words.listing(rows['policy'])}. {REASONS[rows['reason'][0]]}"
@@ -101,11 +105,9 @@ def caveats(result: "Result", tests: pl.DataFrame) -> list[str]:
     return [*said, CAUTION]
 
 
-def effect_sizes(tests: pl.DataFrame, description: str, small: bool = False) -> "Figure":
+def effect_sizes(tests: pl.DataFrame, description: str, small: bool = False) -> Figure | None:
     """Cohen's d of each policy, with a 95% interval that excludes 0 just when p < 0.05."""
     from scipy.special import stdtrit
-
-    from sqlope.display import charts
 
     quantile = pl.Series(stdtrit(tests["df"].to_numpy(), 1 - LEVEL / 2)).fill_nan(None)
     half = (quantile * pl.col("d") / pl.col("t")).fill_nan(None)
@@ -118,12 +120,11 @@ def effect_sizes(tests: pl.DataFrame, description: str, small: bool = False) -> 
     )
     rows = tests.with_columns(lower=pl.col("d") - half, upper=pl.col("d") + half, tone=tone)
     return charts.intervals(
-        rows,
+        ranked(rows),
         description,
         name="policy",
         value="d",
         title="Cohen's d",
         reference=0,
-        tone="tone",
         small=small,
     )
