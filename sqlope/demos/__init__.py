@@ -1,24 +1,34 @@
-"""Simulated studies that show each analysis at work.
+"""Simulated studies that show each analysis at work."""
 
-A part is a module of this package with `files()`, which gives frames or text by file name, and
-perhaps `results(folder)`, which analyses those files once they are written.
-"""
-
-from importlib import import_module
 from pathlib import Path
 
-import polars as pl
-
 from sqlope import progress
+from sqlope.demos import practice, study, tutor
 from sqlope.demos.folder import DemoFolder
 from sqlope.display import html
 from sqlope.duckdb_file import transaction
 from sqlope.export.install import install
-from sqlope.query import identifier
 from sqlope.result import Result
 
-PARTS = ["tutor", "study", "practice", "config"]
-DATABASE, REPORT = "demo.duckdb", "report.html"
+DATABASE, REPORT, CONFIG_FILE = "demo.duckdb", "report.html", "sqlope.toml"
+CONFIG = """\
+# Run this with `sqlope run demo/sqlope.toml --as-of 2026-03-30`.
+# The simulated log covers March 2026. Run a few of its days, oldest first, to see trends.
+title = "A simulated tutor, night by night"
+output = "nightly"
+
+[log]
+source = "steps.csv"
+time = "day"
+
+[window]
+quiet_days = false  # This log gets no new rows. Delete the line for a real one.
+
+[evaluate]
+policies = "policies.csv"
+transform = "softmax:0.1"
+gamma = 0.9
+"""
 
 
 def demo(out: str | Path = "demo") -> Result:
@@ -28,23 +38,16 @@ def demo(out: str | Path = "demo") -> Result:
     earlier demo wrote and that nobody has changed.
     """
     progress.tell("simulating students")
-    parts = [import_module(f"{__name__}.{name}") for name in PARTS]
-    files = {name: content for part in parts for name, content in part.files().items()}
-    folder = DemoFolder(out, [*files, DATABASE, REPORT])
-    for name, content in files.items():
-        with folder.writing(name) as draft:
-            draft.write_text(content if isinstance(content, str) else content.write_csv(), "utf-8")
-    with folder.writing(DATABASE) as draft:
-        _store({Path(n).stem: f for n, f in files.items() if isinstance(f, pl.DataFrame)}, draft)
-    results = [r for part in parts if hasattr(part, "results") for r in part.results(folder.path)]
-    progress.tell("drawing the report")
-    with folder.writing(REPORT) as draft:
-        draft.write_text(html.report(results, "sqlope demo, on simulated students"), "utf-8")
-    return results[0]
-
-
-def _store(tables: dict[str, pl.DataFrame], path: Path) -> None:
-    with transaction(path) as connection:
+    tables = tutor.tables() | study.tables() | practice.tables()
+    texts = {f"{name}.csv": frame.write_csv() for name, frame in tables.items()}
+    folder = DemoFolder(out, [*texts, CONFIG_FILE, DATABASE, REPORT])
+    for name, text in (texts | {CONFIG_FILE: CONFIG}).items():
+        folder.write(name, text)
+    with folder.writing(DATABASE) as draft, transaction(draft) as connection:
         for name, frame in tables.items():
-            connection.from_arrow(frame.to_arrow()).create(identifier(name))
+            connection.from_arrow(frame.to_arrow()).create(name)
         install(connection)
+    results = [result for part in (tutor, study, practice) for result in part.results(folder.path)]
+    progress.tell("drawing the report")
+    folder.write(REPORT, html.report(results, "sqlope demo, on simulated students"))
+    return results[0]

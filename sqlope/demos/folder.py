@@ -35,6 +35,10 @@ class DemoFolder:
                 "another folder with --out."
             )
 
+    def write(self, name: str, text: str) -> None:
+        with self.writing(name) as draft:
+            draft.write_text(text, "utf-8")
+
     @contextmanager
     def writing(self, name: str) -> Iterator[Path]:
         with replacing(self.path / name) as draft:

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from sqlope.analyses.mochi import mochi
 from sqlope.result import Result
 
 TOPICS = ("counting", "fractions", "ratios", "equations", "geometry", "chance")
@@ -16,7 +17,7 @@ PER_TOPIC, STUDENTS, STEPS, LISTED = 4, 240, 36, 3
 LEARN, GUESS, SLIP = 0.16, 0.15, 0.08
 
 
-def files() -> dict[str, pl.DataFrame | str]:
+def tables() -> dict[str, pl.DataFrame]:
     generator = np.random.default_rng(5)
     names = np.array([f"{topic}_{n}" for topic in TOPICS for n in range(1, PER_TOPIC + 1)])
     students = np.arange(STUDENTS)
@@ -51,18 +52,18 @@ def files() -> dict[str, pl.DataFrame | str]:
     lengths = generator.integers(STEPS * 2 // 3, STEPS + 1, STUDENTS)
     posttest = _test(mastered, strength, generator)
     return {
-        "practice_steps.csv": _frame(steps, lengths),
-        "practice_recommendations.csv": _frame(lists, lengths).insert_column(
+        "practice_steps": _frame(steps, lengths),
+        "practice_recommendations": _frame(lists, lengths).insert_column(
             0, pl.lit("weakest_topic").alias("policy")
         ),
-        "practice_items.csv": pl.DataFrame(
+        "practice_items": pl.DataFrame(
             {
                 "item": names,
                 "topic": np.repeat(TOPICS, PER_TOPIC),
                 "position": np.arange(1, len(names) + 1),
             }
         ),
-        "practice_outcomes.csv": pl.DataFrame(
+        "practice_outcomes": pl.DataFrame(
             {"episode": students + 1, "pretest": pretest, "posttest": posttest}
         ),
     }
@@ -81,8 +82,6 @@ def _frame(columns: list[dict], lengths: np.ndarray) -> pl.DataFrame:
 
 
 def results(folder: Path) -> list[Result]:
-    from sqlope.analyses.mochi import mochi
-
     return [
         mochi(
             folder / "practice_steps.csv",

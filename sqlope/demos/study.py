@@ -60,12 +60,12 @@ def induced(steps: Source) -> Result:
     return induce(part(steps, "train"), features=FEATURES, bins={"seconds": 3})
 
 
-def files() -> dict[str, pl.DataFrame | str]:
+def tables() -> dict[str, pl.DataFrame]:
     steps, outcomes = simulate()
     return {
-        "study_steps.csv": steps,
-        "study_outcomes.csv": outcomes,
-        "study_policies.csv": induced(steps)["policies"],
+        "study_steps": steps,
+        "study_outcomes": outcomes,
+        "study_policies": induced(steps)["policies"],
     }
 
 

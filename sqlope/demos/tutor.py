@@ -58,7 +58,7 @@ def _named(frame: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def files() -> dict[str, pl.DataFrame | str]:
+def tables() -> dict[str, pl.DataFrame]:
     log = WORLD.sample(STUDENTS, SEED).sort("episode", "step")
     episode = pl.col("episode")
     steps = log.drop("unit").with_columns(
@@ -68,7 +68,7 @@ def files() -> dict[str, pl.DataFrame | str]:
         day=FIRST_DAY + pl.duration(days=episode * DAYS // STUDENTS),
         target=probabilities("adaptive")[log["state"].to_numpy(), log["action"].to_numpy()],
     )
-    return {"steps.csv": _named(steps), "policies.csv": _named(policy_table(Q_VALUES, "q"))}
+    return {"steps": _named(steps), "policies": _named(policy_table(Q_VALUES, "q"))}
 
 
 def results(folder: Path) -> list[Result]:

@@ -1,15 +1,17 @@
 """`compile`: an evaluation as standalone SQL, or as dbt models."""
 
+from contextlib import closing
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from sqlope.analyses.evaluate import evaluate
 from sqlope.arguments import require_fitting
+from sqlope.engines import connect
 from sqlope.engines.names import dialect_name
 from sqlope.errors import UsageError
 from sqlope.export.dbt import DbtDraft, write_models
-from sqlope.export.draft import STAGES, Draft, reader_for
+from sqlope.export.draft import STAGES, Draft
 from sqlope.export.script import script
 from sqlope.log import Log
 from sqlope.options import choice
@@ -41,9 +43,11 @@ def compile(
     last = STAGES[choice("--table", table, tuple(STAGES))]
     if log.file_order:
         raise UsageError("Compiled SQL has no row order; name the order with --step.")
-    with reader_for(log) as reader:
+    with closing(connect(log.db)) as reader:
         dialect = dialect_name(dialect or log.dialect or reader.dialect)
         if dbt is None:
             return script(Draft(log, dialect, reader, options), last)
-        paths = write_models(DbtDraft(log, dialect, reader, options), Path(dbt), prefix)
+        paths = write_models(
+            DbtDraft(log, dialect, reader, options), Path(dbt).expanduser(), prefix
+        )
         return "\n".join(map(str, paths))

@@ -14,7 +14,7 @@ from sqlope.export.storing import worth_storing
 from sqlope.query import Query, Stage
 
 _MARK = "-- Written by `sqlope compile`, which replaces this file. Do not edit it.\n"
-_CALL = re.compile(r"(?:\{\{\s*)?((?:ref|source)\([^()]*\))(?:\s*\}\})?")
+_CALL = re.compile(r"(?:\{\{\s*)?\b((?:ref|source)\([^()]*\))(?:\s*\}\})?")
 _JINJA = re.compile(r"\{(?=[{%#])")
 _OURS = "\x00"  # Encloses the Jinja that is meant; all else is text.
 _VIEWS = ("ope_log", STAGES["weights"], STAGES["episodes"])  # As large as the log.

@@ -1,7 +1,7 @@
 """An evaluation that is written down and not run."""
 
-from collections.abc import Collection, Iterator, Mapping
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Collection, Mapping
+from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,7 +10,7 @@ import polars as pl
 from sqlope import sources
 from sqlope.analyses import evaluate
 from sqlope.checks.rules import NO_TRANSFORM, Check, checks_for
-from sqlope.engines import DuckDB, Engine, connect
+from sqlope.engines import DuckDB, Engine
 from sqlope.engines.warehouse import Warehouse
 from sqlope.errors import QueryError, UsageError
 from sqlope.log import Log, OpenLog
@@ -117,9 +117,3 @@ class Draft(OpenLog):
         present = (name for name in wanted if name not in self.absent(stage))
         # Read as text, a flag may be a boolean, a number or a word.
         return pl.Schema({n: pl.String() if n == self.log.forced else pl.Int64() for n in present})
-
-
-@contextmanager
-def reader_for(log: Log) -> Iterator[Engine]:
-    with closing(DuckDB() if log.db is None else connect(log.db)) as reader:
-        yield reader

@@ -42,6 +42,8 @@ def install(db: Any) -> list[str]:
 
 
 def _store_macros(connection: duckdb.DuckDBPyConnection) -> list[str]:
+    if connection.sql("from duckdb_databases() where lower(database_name) = 'ope'").fetchall():
+        raise DataError("DuckDB cannot tell a database named ope from the schema ope. Rename it.")
     try:
         for statement in macros.definitions():
             connection.execute(statement)

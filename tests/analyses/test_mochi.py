@@ -270,8 +270,8 @@ def test_bad_options_are_refused(options, message):
 
 
 def test_the_demo_tells_a_cause_from_a_confounder(tmp_path):
-    for name, frame in practice.files().items():
-        frame.write_csv(tmp_path / name)
+    for name, frame in practice.tables().items():
+        frame.write_csv(tmp_path / f"{name}.csv")
     (result,) = practice.results(tmp_path)
     rows = result["correlations"].filter(metric="dch", outcome="posttest")
     assert rows.filter(pl.col("p_holm") < 0.05)["policy"].to_list() == ["weakest_topic", "next"]

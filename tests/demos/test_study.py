@@ -12,8 +12,8 @@ from sqlope.demos import study
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("study")
-    for name, table in study.files().items():
-        table.write_csv(folder / name)
+    for name, table in study.tables().items():
+        table.write_csv(folder / f"{name}.csv")
     return folder
 
 

@@ -75,12 +75,11 @@ def test_dbt_builds_the_models_and_its_tests_stop_a_bad_log(warehouse, study, tm
 
 
 def test_users_text_is_no_jinja_and_refs_are(study, tmp_path):
-    log = "select * from {{ ref('steps') }} where note <> '{% x %}'"
+    log = "select *, xref(1) from {{ ref('steps') }} where note <> '{% x %}'"
     sqlope.compile(log, policies=study.policies, dbt=tmp_path, prefix="trial", **study.options)
     models = tmp_path / "models" / "trial"
-    assert (
-        "{{ ref('steps') }} where note <> '{{ '{' }}% x" in (models / "trial_log.sql").read_text()
-    )
+    expected = "xref(1) from {{ ref('steps') }} where note <> '{{ '{' }}% x"
+    assert expected in (models / "trial_log.sql").read_text()
     assert "{{dd" not in (models / "trial_policies.sql").read_text()
 
 

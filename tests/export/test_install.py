@@ -102,3 +102,8 @@ def test_postgres_functions(warehouse, study):
         }.items():
             with pytest.raises(QueryError, match=f"sqlope: .*{message}"):
                 fetch(f"select * from ope.evaluate({arguments})")
+
+
+def test_a_file_named_as_the_schema_is_refused_with_the_mend(tmp_path):
+    with pytest.raises(sqlope.SqlopeError, match="Rename it"):
+        sqlope.install(tmp_path / "ope.duckdb")
