@@ -10,7 +10,15 @@ import polars as pl
 from sqlope.log import Log
 from sqlope.sources import Source, describe
 from sqlope.statistics.multiple import holm
-from sqlope.statistics.ttests import Group, cohens_d, sample_size, t_test
+from sqlope.statistics.ttests import Group, TTest, cohens_d, sample_size, t_test
+
+SPLIT_COLUMNS: dict[str, Any] = {"median": pl.Float64, "undecided": pl.Int64}
+
+
+def by_policy(episodes: pl.DataFrame) -> dict[str, pl.DataFrame]:
+    """Each policy's rows, by episode; policies come in the order of their names."""
+    parts = episodes.partition_by("policy", as_dict=True)
+    return {policy: parts[policy,].sort("episode") for (policy,) in sorted(parts)}
 
 
 @dataclass(frozen=True)
@@ -19,33 +27,41 @@ class MedianSplit:
 
     names: tuple[str, str]
     median: float | None
-    upper: np.ndarray
-    lower: np.ndarray
+    tested: np.ndarray
+    members: tuple[np.ndarray, np.ndarray]  # The rows of the upper group, and of the lower.
 
     @classmethod
     def of(cls, scores: pl.Series, names: tuple[str, str]) -> "MedianSplit":
         values = scores.cast(pl.Float64).to_numpy()
         median = float(np.nanmedian(values)) if scores.count() else None
-        bar = np.nan if median is None else median
-        return cls(names, median, values > bar, values <= bar)
+        upper, lower = values > (median or 0), values <= (median or 0)
+        return cls(names, median, upper | lower, (np.flatnonzero(upper), np.flatnonzero(lower)))
 
     @property
     def labels(self) -> pl.Series:
-        places = np.select([self.upper, self.lower], [0, 1], 2)
+        places = np.full(self.tested.size, 2)
+        places[self.members[0]], places[self.members[1]] = 0, 1
         return pl.Series([*self.names, None]).gather(places)
 
     def compare(self, values: np.ndarray, welch: bool, log_unit: float = 0) -> dict[str, Any]:
         """Test upper minus lower, for values that count in units of exp(log_unit)."""
-        groups = Group.of(values[self.upper]), Group.of(values[self.lower])
-        test, d = t_test(*groups, welch), cohens_d(*groups)
-        row = {"d": d, "n_for_power": sample_size(d), **vars(test)}
         if self.median is None:
-            row["reason"] = "too_few_episodes"
+            return self.withheld("too_few_episodes")
+        upper, lower = groups = [Group.of(values[rows]) for rows in self.members]
+        d = cohens_d(upper, lower)
+        row = self.withheld("") | vars(t_test(upper, lower, welch))
         for name, group in zip(self.names, groups, strict=True):
-            row[f"n_{name}"] = group.n
             row[f"mean_{name}"] = _unscaled(group.mean, log_unit)
             row[f"sd_{name}"] = _unscaled(group.sd, log_unit)
-        return row
+        return row | {"d": d, "n_for_power": sample_size(d)}
+
+    def withheld(self, reason: str) -> dict[str, Any]:
+        """A row with the groups' sizes and no test."""
+        sizes = {
+            f"n_{name}": rows.size for name, rows in zip(self.names, self.members, strict=True)
+        }
+        split = {"median": self.median, "undecided": self.tested.size - sum(sizes.values())}
+        return sizes | split | vars(TTest(reason=reason))
 
 
 def _unscaled(value: float | None, log_unit: float) -> float | None:

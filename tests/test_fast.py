@@ -1,7 +1,6 @@
 """DuckDB's fast path gives what the window functions define."""
 
 import duckdb
-import numpy as np
 import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
@@ -81,17 +80,6 @@ def test_evaluate(monkeypatch, log, options, settings, streamed):
     defined, quick = both_ways(monkeypatch, lambda: sqlope.evaluate(log, **options), **settings)
     for table in TABLES:
         assert_alike(quick[table], defined[table])
-
-
-@pytest.mark.parametrize("streamed", [0, 25], ids=["walk", "stream"])
-def test_align(monkeypatch, streamed):
-    ids = LOG["episode"].unique()
-    scores = pl.DataFrame({"episode": ids, "post": np.random.default_rng(0).random(len(ids))})
-    transforms = ["greedy", "softmax:500", "proportional"]
-    options = {"policies": Q_VALUES, "outcomes": scores, "outcome": "post", "transform": transforms}
-    run = lambda: sqlope.align(LOG, gamma=0.9, **options)  # noqa: E731
-    defined, quick = both_ways(monkeypatch, run, LONGEST_WALK=10, MOST_STREAMED=streamed)
-    assert_alike(quick["theoretical"], defined["theoretical"])
 
 
 def test_the_macro_with_an_episode_too_long_to_walk(monkeypatch):

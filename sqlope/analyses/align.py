@@ -9,16 +9,14 @@ import polars as pl
 from sqlope.checks import require_valid
 from sqlope.evaluation.policies import Transform, add_policies
 from sqlope.evaluation.weights import REWARD_SCALES, add_weights
-from sqlope.fast import MOST_LANES
-from sqlope.fast.lanes import Lanes
-from sqlope.fast.packed import episode_values
-from sqlope.groups import MedianSplit, comparisons, study_settings
+from sqlope.fast.packed import episode_values, speed_up_agreements
+from sqlope.groups import SPLIT_COLUMNS, MedianSplit, by_policy, comparisons, study_settings
 from sqlope.log import Log, open_log
 from sqlope.options import as_list
 from sqlope.outcomes import join_outcomes, read_outcomes
 from sqlope.result import Result
 from sqlope.sources import Source
-from sqlope.statistics.alignment import aligned, direction, rescaled
+from sqlope.statistics.alignment import EpisodeValues, aligned, direction, rescaled
 
 TRANSFORMS = ("softmax:0.1", "proportional", "hardcode:0.001")
 SETTING = ("transform", "rewards", "estimator")
@@ -58,41 +56,38 @@ def align(
         add_policies(work, policies, transforms, unlisted)
         scores = read_outcomes(work, outcomes, outcome=outcome)
         doubts = require_valid(work)
-        candidates = work.fetch("ope_candidates")
-        lanes = candidates["policy"].n_unique()
-        if work.engine.dialect == "duckdb" and lanes <= MOST_LANES:
-            Lanes(work.query, lanes).define("ope_agreements", "ope_lane_agreements")
+        work.keep("ope_ranked_actions")
+        speed_up_agreements(work, "ope_agreements", "ope_judged_choices")
         matched = join_outcomes(work.fetch("ope_carry_out"), scores)
         ecr = dict(work.fetch("ope_policy_ecr").rows())
-        values = episode_values(work)
 
-    ordered = matched.frame.sort("policy", "episode").partition_by("policy")
-    values_of = _by_candidate(values, ordered[0]["episode"])
-    numbers = {
-        (name, rule): n for n, name, rule in candidates["candidate", "policy", "transform"].rows()
-    }
-    empirical, theoretical, episodes = [], [], []
-    for rows in ordered:
-        policy = rows["policy"][0]
-        split = MedianSplit.of(rows["carry_out"], _GROUPS)
-        real = split.compare(rows["outcome"].to_numpy(), welch)
-        real |= {"policy": policy, "median": split.median, "ecr": ecr.get(policy)}
-        empirical.append(real | {"undecided": rows["carry_out"].null_count()})
-        episodes.append(rows.with_columns(group=split.labels))
-        for rule in [None] if (policy, None) in numbers else transforms:
-            for scale in REWARD_SCALES:
-                for test in _tests(values_of[numbers[policy, rule], scale], split, welch):
-                    agrees = aligned(*(direction(each["t"], each["p"]) for each in (real, test)))
-                    keys = {"policy": policy, "transform": rule, "rewards": scale}
-                    theoretical.append(test | keys | {"aligned": agrees})
+        splits, empirical, episodes = {}, {}, []
+        for policy, rows in by_policy(matched.frame).items():
+            split = splits[policy] = MedianSplit.of(rows["carry_out"], _GROUPS)
+            empirical[policy] = split.compare(rows["outcome"].to_numpy(), welch)
+            empirical[policy] |= {"policy": policy, "ecr": ecr.get(policy)}
+            episodes.append(rows.with_columns(group=split.labels))
 
+        names = work.fetch("ope_candidates").rows_by_key("candidate", named=True, unique=True)
+        theoretical: list[dict[str, Any]] = []
+        for number, scale, values in episode_values(work, len(names), gamma, rows["episode"]):
+            keys = names[number] | {"rewards": scale}
+            real = empirical[keys["policy"]]
+            for test in _tests(values, splits[keys["policy"]], welch):
+                agrees = aligned(*(direction(each["t"], each["p"]) for each in (real, test)))
+                theoretical.append(test | keys | {"aligned": agrees})
+
+    order = [None, *transforms, *REWARD_SCALES].index
+    theoretical.sort(
+        key=lambda row: (row["policy"], order(row["transform"]), order(row["rewards"]))
+    )
     by_setting = comparisons(
         theoretical, ("policy", *SETTING), _GROUPS, SETTING, ess=pl.Float64, aligned=pl.Boolean
     )
     tables = {
         "alignment": shares(by_setting),
         "empirical": comparisons(
-            empirical, ["policy"], _GROUPS, median=pl.Float64, undecided=pl.Int64, ecr=pl.Float64
+            empirical.values(), ["policy"], _GROUPS, **SPLIT_COLUMNS, ecr=pl.Float64
         ),
         "theoretical": by_setting,
         "episodes": pl.concat(episodes),
@@ -115,44 +110,24 @@ def shares(theoretical: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _by_candidate(values: pl.DataFrame, episodes: pl.Series) -> dict[Any, pl.DataFrame]:
-    """By candidate and reward scale, the values of these episodes in their order."""
-    places = values["episode"].replace_strict(episodes, range(len(episodes)), default=None)
-    placed = values.with_columns(
-        pl.col("log_weight", "log_pdis_scale").fill_null(-np.inf), episode=places
-    )
-    parts = placed.drop_nulls("episode").partition_by(
-        "candidate", "rewards", as_dict=True, include_key=False
-    )
-    return {key: rows.sort("episode") for key, rows in parts.items()}
-
-
-def _tests(values: pl.DataFrame, split: MedianSplit, welch: bool) -> Iterator[dict[str, Any]]:
+def _tests(values: EpisodeValues, split: MedianSplit, welch: bool) -> Iterator[dict[str, Any]]:
     """The theoretical test of each estimator, for one candidate and reward scale."""
-    tested = split.upper | split.lower
-
-    def scaled(log_scale: str, factor: np.ndarray) -> tuple[np.ndarray, float]:
-        return rescaled(values[log_scale].to_numpy(), factor * tested)
-
-    weights, log_weight_unit = scaled("log_weight", np.ones(values.height))
-    weighted, log_unit = scaled("log_weight", values["episode_return"].fill_null(0).to_numpy())
+    tested = split.tested
+    weights, log_weight_unit = rescaled(values.log_weight, tested.astype(float))
+    weighted, log_unit = rescaled(values.log_weight, values.returns * tested)
+    terms, log_term_unit = rescaled(values.log_scales, values.factors * tested[values.term_of])
     total = weights.sum()
     estimators = {
         "is": (weighted, log_unit),
         "wis": (weighted, log_unit - log_weight_unit - np.log(total or 1)),
-        "pdis": scaled("log_pdis_scale", values["scaled_pdis"].fill_null(0).to_numpy()),
+        "pdis": (np.bincount(values.term_of, terms), log_term_unit),
     }
     ess = total**2 / np.square(weights).sum() if total else 0.0
     for estimator, (sample, unit) in estimators.items():
-        test = split.compare(sample, welch, unit) | {"estimator": estimator, "ess": ess}
-        if values["episode_return"].has_nulls():
-            yield _withheld(test, "constant_reward")
+        if np.isnan(values.returns[0]):
+            test = split.withheld("constant_reward")
         elif tested.any() and not total and not sample.any():
-            yield _withheld(test, "no_overlap")
+            test = split.withheld("no_overlap")
         else:
-            yield test
-
-
-def _withheld(test: dict[str, Any], reason: str) -> dict[str, Any]:
-    unknown = [key for key in test if key.startswith(("mean_", "sd_"))]
-    return test | dict.fromkeys(unknown) | {"reason": reason}
+            test = split.compare(sample, welch, unit)
+        yield test | {"estimator": estimator, "ess": ess}

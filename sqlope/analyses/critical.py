@@ -7,7 +7,8 @@ import polars as pl
 from sqlope.checks import require_valid
 from sqlope.checks.rules import Check
 from sqlope.evaluation.policies import add_policies
-from sqlope.groups import MedianSplit, comparisons, study_settings
+from sqlope.fast.packed import speed_up_agreements
+from sqlope.groups import SPLIT_COLUMNS, MedianSplit, by_policy, comparisons, study_settings
 from sqlope.induction.features import BASED_ON, ignored_columns
 from sqlope.log import Log, OpenLog, open_log
 from sqlope.outcomes import join_outcomes, read_outcomes
@@ -52,20 +53,21 @@ def critical(
         require_valid(work, [NEEDS_Q])
         if ignored := ignored_columns(work, found):
             _count_own_states_once(work, ignored)
-        work.keep("ope_choices", "ope_critical_states")
+        work.keep("ope_choices", "ope_ranked_actions", "ope_critical_states")
+        speed_up_agreements(work, "ope_critical_agreements", "ope_critical_choices")
         visits = work.fetch("ope_state_visits")
         counts = work.fetch("ope_critical_counts")
 
     matched = join_outcomes(counts, scores)
     states = _ranked(visits, list(work.log.states), ignored)
     summary = _summary(states, counts)
-    episodes = matched.frame.sort("policy", "episode")
+    episodes = by_policy(matched.frame)
     tables = {
         "tests": _tests(episodes, "critical_decisions", summary, welch),
         "rate_tests": _tests(episodes, "rate", summary, welch),
         "summary": summary,
         "states": states.drop("median_gap").rename(work.log.states),
-        "episodes": episodes,
+        "episodes": pl.concat(episodes.values()),
         "sample": matched.sample,
         "left_out": matched.left_out,
     }
@@ -81,7 +83,9 @@ def _count_own_states_once(work: OpenLog, ignored: Mapping[str, list[str]]) -> N
         else key
         for key in work.log.states
     ]
-    select = f"select policy, gap from ope_gaps\ngroup by policy, gap, {', '.join(own)}"
+    select = (
+        f"select policy, gap, best_q from ope_gaps\ngroup by policy, gap, best_q, {', '.join(own)}"
+    )
     work.query.define("ope_own_gaps", select, ["ope_gaps"])
 
 
@@ -114,13 +118,15 @@ def _summary(states: pl.DataFrame, counts: pl.DataFrame) -> pl.DataFrame:
     return by_state.join(by_episode, on="policy").sort("policy").cast({pl.UInt32: pl.Int64})
 
 
-def _tests(episodes: pl.DataFrame, by: str, summary: pl.DataFrame, welch: bool) -> pl.DataFrame:
+def _tests(
+    episodes: Mapping[str, pl.DataFrame], by: str, summary: pl.DataFrame, welch: bool
+) -> pl.DataFrame:
     """The More and Less test of each policy, split on this column."""
     flat = summary.filter(critical_states=0)["policy"]
-    tests = []
-    for rows in episodes.partition_by("policy"):
-        policy, split = rows["policy"][0], MedianSplit.of(rows[by], _GROUPS)
-        test = split.compare(rows["outcome"].to_numpy(), welch)
-        test |= {"policy": policy, "median": split.median, "undecided": rows[by].null_count()}
-        tests.append(test | ({"reason": "no_critical_states"} if policy in flat else {}))
-    return comparisons(tests, ["policy"], _GROUPS, median=pl.Float64, undecided=pl.Int64)
+    tests = [
+        MedianSplit.of(rows[by], _GROUPS).compare(rows["outcome"].to_numpy(), welch)
+        | {"policy": policy}
+        | ({"reason": "no_critical_states"} if policy in flat else {})
+        for policy, rows in episodes.items()
+    ]
+    return comparisons(tests, ["policy"], _GROUPS, **SPLIT_COLUMNS)

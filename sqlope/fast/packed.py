@@ -1,38 +1,98 @@
-"""Each episode's IS and PDIS values, by the quickest way that is right for the log.
+"""DuckDB's fast path for `align` and `critical`, which need sums by episode and none by step.
 
-On DuckDB that is one sort and one fold over packed episodes. The fold takes no logarithms and
-holds the log in memory, so jobs beyond it go the general way.
+It gives what `ope_agreements` and `ope_episode_values` define.
 """
 
+import math
+from collections.abc import Iterator
+
+import numpy as np
 import polars as pl
 
 from sqlope import fast
 from sqlope.fast.lanes import Lanes
 from sqlope.log import OpenLog
+from sqlope.statistics.alignment import EpisodeValues, sums_before
 
-LONGEST = 500  # Past this, too few episodes share a turn, and weights tend to leave the range.
-BYTES_A_STEP = 200
+MOST_LANES = 24
+SHORTEST_PIECE, LONGEST_PIECE = 16, 256
+BYTES_A_STEP, MOST_BYTES = 200, 1e9  # Lists do not spill, so a large log is packed in parts.
+# How far the log of a plain product may move, leaving room in a double for the rewards.
+_MOST_FALL, _MOST_RISE = 660, 500
 
-
-def episode_values(work: OpenLog) -> pl.DataFrame:
-    """The rows of `ope_episode_values`, less the segment, for a table of policies and no clip."""
-    if lanes := _lanes(work):
-        work.keep(lanes.define("ope_lanes"), "ope_lane_choices", lanes.define("ope_lane_targets"))
-        lanes.define("ope_packed_sums")
-        values = work.fetch(lanes.define("ope_packed_values"))
-        if values["in_range"].all():
-            return values.drop("in_range")
-    fast.keep_episode_values(work)
-    return work.fetch("ope_episode_values").drop("segment")
+ValuesByCandidate = Iterator[tuple[int, str, EpisodeValues]]  # With each one's reward scale.
 
 
-def _lanes(work: OpenLog) -> Lanes | None:
-    if work.engine.dialect != "duckdb":
-        return None
-    lengths = work.fetch("ope_lengths")
-    steps, candidates = lengths["steps"].sum(), lengths["candidates"][0]
-    fits = steps * BYTES_A_STEP < min(fast.MOST_BYTES, lengths["memory"][0] / 2)
-    pays = steps * candidates >= fast.WORTHWHILE and (lengths["length"] <= LONGEST).all()
-    return (
-        Lanes(work.query, candidates) if fits and pays and candidates <= fast.MOST_LANES else None
+def speed_up_agreements(work: OpenLog, stage: str, choices: str) -> None:
+    """Let `stage` count, with policies side by side, the steps that `choices` marks as followed."""
+    if work.engine.dialect == "duckdb":
+        policies = work.fetch("ope_policy_count")["policies"].item()
+        lanes = Lanes(work.query, min(policies, MOST_LANES))
+        lanes.define(stage, "ope_packed_agreements", choices=choices)
+
+
+def episode_values(
+    work: OpenLog, candidates: int, gamma: float, episodes: pl.Series
+) -> ValuesByCandidate:
+    """The values of these episodes, in their order, by the quickest way for the log."""
+    steps = work.fetch("ope_log_size").item() if work.engine.dialect == "duckdb" else -1
+    if steps * candidates < fast.WORTHWHILE:
+        return _defined(work, episodes)
+    return _folded(work, steps, candidates, math.log(max(gamma, 1e-300)), episodes)
+
+
+def _defined(work: OpenLog, episodes: pl.Series) -> ValuesByCandidate:
+    values = _placed(work.fetch("ope_episode_values"), episodes).with_columns(
+        pl.col("log_weight", "log_pdis_scale").fill_null(-np.inf)
     )
+    for (candidate, scale), rows in values.group_by("candidate", "rewards"):
+        columns = "log_weight", "episode_return", "episode", "log_pdis_scale", "scaled_pdis"
+        yield candidate, scale, EpisodeValues(*(rows[name].to_numpy() for name in columns))
+
+
+def _folded(
+    work: OpenLog, steps: int, candidates: int, log_gamma: float, episodes: pl.Series
+) -> ValuesByCandidate:
+    work.keep("ope_lane_choices", "ope_packed_chances")
+    fall, least, unit, lowest, span, memory = work.fetch("ope_packed_limits").fill_null(0).row(0)
+    fall, rise = max(fall + math.log(unit), 0) - log_gamma, -math.log(least)
+    size = int(1 / max(fall / _MOST_FALL, rise / _MOST_RISE, 1 / LONGEST_PIECE))
+    fold = "ope_packed_sums"
+    if size < SHORTEST_PIECE:
+        fold, size = "ope_packed_log_sums", LONGEST_PIECE
+    parts = math.ceil(steps * BYTES_A_STEP / min(MOST_BYTES, memory / 2))
+    work.query.bind(piece_size=size, parts=parts, unit=unit, lowest=lowest, log_gamma=log_gamma)
+
+    for before in range(0, candidates, MOST_LANES):
+        lanes, sums = Lanes(work.query, min(MOST_LANES, candidates - before)), []
+        for part in range(parts):
+            work.query.bind(before=before, part=part)
+            sums.append(work.fetch(lanes.define(fold)))
+        pieces = _placed(pl.concat(sums), episodes, "piece")
+        for lane in range(1, lanes.count + 1):
+            for scale, values in _joined(pieces, lane, size * log_gamma, span):
+                yield before + lane, scale, values
+
+
+def _joined(
+    pieces: pl.DataFrame, lane: int, log_discount: float, span: float
+) -> Iterator[tuple[str, EpisodeValues]]:
+    """Carry each piece's weight and discount on to the next piece of its episode."""
+
+    def column(name: str) -> np.ndarray:
+        return pieces[name].to_numpy()
+
+    episode, piece, own = column("episode"), column("piece"), column(f"log_weight_{lane}")
+    log_weight, discount = np.bincount(episode, own), np.exp(piece * log_discount)
+    carried = sums_before(own, piece) + piece * log_discount
+    for scale, suffix, unit in ("original", "", 1), ("normalized", "_above", span or np.nan):
+        returns = np.bincount(episode, discount * column(f"returned{suffix}")) / unit
+        log_scales = carried + column(f"log_scale{suffix}_{lane}")
+        factors = column(f"pdis{suffix}_{lane}") / unit
+        yield scale, EpisodeValues(log_weight, returns, episode, log_scales, factors)
+
+
+def _placed(rows: pl.DataFrame, episodes: pl.Series, *then: str) -> pl.DataFrame:
+    """The rows of these episodes, in their order, with each id replaced by its place."""
+    places = episodes.to_frame("id").with_row_index("episode")
+    return rows.rename({"episode": "id"}).join(places, "id").drop("id").sort("episode", *then)

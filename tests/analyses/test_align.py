@@ -53,23 +53,30 @@ def test_welch_equals_the_loops(seed):
 
 
 @pytest.mark.parametrize(
-    ("propensity", "unlisted", "folded"),
-    [(None, "error", True), (1e-300, "error", False), (None, "logging", False)],
+    ("propensity", "options", "fold"),
+    [
+        ("propensity", {"gamma": 0.7, "transform": ["greedy", "softmax:1"]}, "sums"),
+        ("propensity", {"gamma": 0.7, "transform": ["greedy", "softmax:500"]}, "log_sums"),
+        (1e-300, {"gamma": 1e-9, "unlisted": "logging"}, "log_sums"),
+    ],
 )
-def test_packed_episodes_equal_the_definition(monkeypatch, propensity, unlisted, folded):
+def test_packed_episodes_equal_the_definition(monkeypatch, propensity, options, fold):
     steps, policies, outcomes = awkward_study(4)
-    log = Log(steps, state=STATE, forced="forced", propensity=propensity or "propensity")
-    listed = policies.filter(pl.col("level") > 0) if unlisted == "logging" else policies
-    options = {"outcomes": outcomes, "outcome": "post", "gamma": 0.7, "unlisted": unlisted}
-    defined = sqlope.align(log, policies=listed, **options)
+    steps = steps.with_columns(pl.col("reward").clip(-3) * (pl.col("step") % 2))
+    log = Log(steps, state=STATE, forced="forced", propensity=propensity)
+    policies = policies.filter(pl.col("level") > 0) if "unlisted" in options else policies
+    options = options | {"outcomes": outcomes, "outcome": "post"}
+    defined = sqlope.align(log, policies=policies, **options)
     monkeypatch.setattr("sqlope.fast.WORTHWHILE", 0)
-    packed = sqlope.align(log, policies=listed, **options)
-    assert "ope_packed_sums" in packed.sql and "ope_packed_sums" not in defined.sql
-    assert ("ope_episode_values" not in packed.sql.replace("-- ope_episode_values", "")) == folded
-    assert_frame_equal(packed["theoretical"], defined["theoretical"], rel_tol=1e-8, abs_tol=0)
+    small = {"SHORTEST_PIECE": 2, "LONGEST_PIECE": 2, "MOST_LANES": 3, "MOST_BYTES": 20_000}
+    for name, value in small.items():
+        monkeypatch.setattr(f"sqlope.fast.packed.{name}", value)
+    packed = sqlope.align(log, policies=policies, **options)
+    assert f"ope_packed_{fold} as" in packed.sql and "ope_packed_episodes" not in defined.sql
+    assert_frame_equal(packed["theoretical"], defined["theoretical"], rel_tol=1e-8, abs_tol=1e-200)
 
 
-def test_a_fold_that_underflows_is_not_used(monkeypatch):
+def test_a_fold_never_underflows(monkeypatch):
     monkeypatch.setattr("sqlope.fast.WORTHWHILE", 0)
     actions, rewards = np.zeros((6, 400), int), np.zeros((6, 400))
     actions[:3, 0], rewards[:, -1] = 1, [1, 2, 3, 4, 5, 7]

@@ -76,7 +76,7 @@ def test_the_rate_exposes_an_association_with_length():
 
 
 def test_equal_gaps_give_a_reason(tmp_path):
-    result = by_length({"q": [0, 1, 3, 2]})
+    result = by_length({"q": [0.1, 0.2, 0.3, 0.2]})
     assert result["tests"]["t", "reason"].row(0) == (None, "no_critical_states")
     assert "No state is critical" in result.report(tmp_path / "report.html").read_text()
 
