@@ -54,7 +54,9 @@ REASONS = {
         "DM is only as right as its model, and the log cannot bound that error."
         " Read DR or WDR for an interval."
     ),
-    "within_noise": "The interval of the lift includes the margin. More episodes may settle it.",
+    "within_noise": (
+        "The interval of the lift includes 0, or a margin that was set. More data may settle it."
+    ),
     "within_margin": "The lift is smaller than the margin either way. More episodes will not help.",
     "baseline": "The baseline's own estimate cannot be trusted. See its row, or choose another.",
     "guardrail_worse": "The policy harms a guardrail reward. See the guardrails table.",

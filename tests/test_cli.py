@@ -76,7 +76,7 @@ def test_a_command_loads_only_the_libraries_that_it_needs(folder, words, needed)
     command = [sys.executable, "-X", "importtime", "-m", "sqlope", *words.split()]
     done = subprocess.run(command, capture_output=True, text=True, cwd=folder, check=True)
     loaded = {line.split()[-1] for line in done.stderr.splitlines()}
-    heavy = "duckdb jinja2 polars pydantic rich.console scipy sqlglot"
+    heavy = "duckdb jinja2 polars pydantic rich.console scipy sqlglot vl_convert"
     if not duckdb.__version__.startswith("1."):  # It imports these itself.
         heavy += " numpy pandas pyarrow"
     assert loaded & set(heavy.split()) == needed

@@ -44,7 +44,8 @@ def showing_progress() -> Iterator[None]:
             room = shutil.get_terminal_size().columns - 1
             line = f"{monotonic() - start:.0f} s: {stages[-1]}"[:room].ljust(len(line))
             print(f"\r{line}", end="", file=sys.stderr, flush=True)
-        print(f"\r{' ' * len(line)}\r", end="", file=sys.stderr, flush=True)
+        if line:
+            print(f"\r{' ' * len(line)}\r", end="", file=sys.stderr, flush=True)
 
     token, keeper = progress.listener.set(stages.append), Thread(target=keep_line)
     keeper.start()

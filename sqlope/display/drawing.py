@@ -5,9 +5,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-import vl_convert
-from markupsafe import Markup
-
 from sqlope.display.data import json_value
 
 Spec = dict[str, Any]
@@ -40,8 +37,8 @@ class Figure:
     """What the template macro `figure` takes. Small ones sit side by side, with no `wide`."""
 
     description: str  # Read out in place of the picture.
-    narrow: Markup
-    wide: Markup | None
+    narrow: str
+    wide: str | None
     note: str
 
 
@@ -53,8 +50,10 @@ def layer(mark: str, rows: Any, encoding: Spec, **style: Any) -> Spec:
 
 def figure(chart: Callable[[int], Spec], description: str, small: bool, *notes: str) -> Figure:
     """Draw `chart`, which gives the `layer` and `height` for a width."""
+    import vl_convert  # Late, since printing a result draws nothing.
+    from markupsafe import Markup
 
-    def draw(width: int) -> Markup:
+    def draw(width: int) -> str:
         fitted = {"width": width, "autosize": {"type": "fit-x", "contains": "padding"}}
         spec = json.dumps(chart(width) | fitted | {"config": _CONFIG})
         return Markup(vl_convert.vegalite_to_svg(spec, allowed_base_urls=[]))

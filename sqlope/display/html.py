@@ -81,6 +81,7 @@ def _environment(templates: str | Path | None) -> jinja2.Environment:
         percent=words.percent,
         p_value=words.p_value,
         plain=words.plain,
+        label=words.label,
         listing=words.listing,
         fit=budget.fit,
         sql=_sql,

@@ -1,7 +1,7 @@
 """A result in the terminal."""
 
 from collections.abc import Iterator
-from itertools import takewhile, zip_longest
+from itertools import zip_longest
 
 from rich.cells import cell_len, chop_cells
 
@@ -10,7 +10,7 @@ from sqlope.display.views import summary
 from sqlope.display.words import shorten, visible
 from sqlope.result import Result
 
-GAP = 2
+GAP, KEY_LIMIT = 2, 5
 NARROWEST = 18  # Text folds down to this width; numbers never fold.
 BOLD, DIM = "1", "2"  # ANSI codes.
 TONES = {"good": "1;32", "bad": "1;31", "unsure": "1;33", "neutral": BOLD}
@@ -72,7 +72,8 @@ def _without_constants(grid: Grid, width: int) -> tuple[list[Column], str]:
 
 def _parts(columns: list[Column], width: int) -> Iterator[list[Column]]:
     """Split a table that is still too wide; each part repeats the columns that name a row."""
-    keys = list(takewhile(lambda column: not column.numeric, columns)) or columns[:1]
+    leading = (columns[:count] for count in range(1, KEY_LIMIT))
+    keys = next(filter(_tell_rows_apart, leading), columns[:KEY_LIMIT])
     while keys and _span(list(map(_least, keys))) > width - NARROWEST - GAP:
         keys.pop()
     part = list(keys)
@@ -82,6 +83,11 @@ def _parts(columns: list[Column], width: int) -> Iterator[list[Column]]:
             part = list(keys)
         part.append(column)
     yield part
+
+
+def _tell_rows_apart(columns: list[Column]) -> bool:
+    rows = list(zip(*(column.cells for column in columns), strict=True))
+    return len(set(rows)) == len(rows)
 
 
 def _lines(columns: list[Column], width: int) -> Iterator[str]:

@@ -97,6 +97,12 @@ def test_text_fits_80_columns_and_loses_no_number(names, columns):
     assert {str(n) for values in numbers.values() for n in values} <= set(text.split())
 
 
+def test_each_part_of_a_split_table_names_its_rows():
+    numbers = {f"measure_{n}": [n, n + 1] for n in range(10)}
+    text = str(result_of(policy="a", k=[1, 3], **numbers).format("table", "rows"))
+    assert [line.split()[0] for line in text.splitlines() if "measure_" in line] == ["k", "k"]
+
+
 def test_a_long_table_says_that_it_is_cut_and_a_named_one_is_whole():
     result = result_of(n=range(100))
     assert "The first 60 of 100 rows" in str(result)

@@ -27,6 +27,8 @@ def answer(result: Result) -> Answer:
         details.append(f"Of {len(candidates.rows):,} {candidates.noun}: {words.listing(counts)}.")
     if better and candidates.segments > 1:
         details.append("Each segment is judged on its own: among many, some may win by chance.")
+    if margin := result.settings["margin"]:
+        details.append(f"To count as better or worse, a lift must pass the margin of {margin:g}.")
     if result.settings["propensities"] != "logged":
         details.append("The propensities were estimated from the log, not recorded.")
     if doubts := result["findings"].height:
