@@ -1,4 +1,4 @@
--- For each day on which episodes began, the day when the last of them ended.
-select cast(e.began as date) as first_day, cast(max(e.ended) as date) as last_day
+-- How many episodes began on one day and ended on another.
+select cast(e.began as date) as first_day, cast(e.ended as date) as last_day, count(*) as episodes
 from ope_episode_spans as e
-group by cast(e.began as date)
+group by cast(e.began as date), cast(e.ended as date)

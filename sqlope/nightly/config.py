@@ -4,7 +4,8 @@ import json
 import os
 import re
 import tomllib
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
+from contextlib import chdir
 from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
@@ -15,12 +16,11 @@ from sqlope import sources
 from sqlope.display.data import json_value
 from sqlope.display.words import count
 from sqlope.engines import without_password
-from sqlope.errors import SqlopeError, UsageError, suggestion
-from sqlope.evaluation.policies import Transform
+from sqlope.errors import UsageError, suggestion
 from sqlope.log import Log
+from sqlope.nightly.rehearsal import STAND_IN, refusals
 from sqlope.nightly.signatures import Option, options_of
 from sqlope.nightly.window import Window
-from sqlope.options import as_list, discount
 
 ANALYSES = ("evaluate", "check", "induce", "align", "critical", "mochi", "rem")
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
@@ -28,10 +28,6 @@ _NAME = re.compile(r"[a-z][a-z0-9_]{0,59}")
 _LONGEST = 36_500  # Days.
 # Adding a policy does not change what is measured for the others, so their trends go on.
 _NAMING_POLICIES = ("target", "policies", "transform", "policy")
-_VALUE_CHECKS: dict[str, Callable[[Any], object]] = {
-    "gamma": discount,
-    "transform": Transform.parse,
-}
 
 
 @dataclass(frozen=True)
@@ -84,13 +80,10 @@ def load(path: str | Path) -> Config:
     publishing = reader.table("", top, options_of(Publishing), "log", "window", *ANALYSES)
     window = reader.window(written.get("window", {}))
     shared = reader.table("[log]", written.get("log", {}), log_options())
-    jobs = [
-        job
-        for analysis in ANALYSES
-        for table in _tables(written.get(analysis, []))
-        if (job := reader.job(analysis, table, shared, window))
-    ]
-    if not any(written.get(analysis, []) != [] for analysis in ANALYSES):
+    tables = [(name, table) for name in ANALYSES for table in _tables(written.get(name, []))]
+    with chdir(path.parent):  # An option may name a file of policy functions.
+        jobs = [job for each in tables if (job := reader.job(*each, shared, window))]
+    if not tables:
         reader.tell("", f"There is no analysis. Add a table: [{'], ['.join(ANALYSES)}].")
     if written.get("window") and jobs and not any(job.log.time for job in jobs):
         reader.tell("[window]", "A window needs dates. Name their column with time in [log].")
@@ -113,8 +106,8 @@ def load(path: str | Path) -> Config:
 def output_of(path: str | Path) -> Path:
     """The config's output folder. Reading the history needs no secret and no valid analysis."""
     path = Path(path).expanduser().absolute()
-    written, reader = _parse(path), _Reader()
-    found = reader.table("", {"output": written.get("output", "")}, options_of(Publishing))
+    reader = _Reader()
+    found = reader.table("", {"output": _parse(path).get("output", "")}, options_of(Publishing))
     if reader.mistakes:
         raise UsageError(f"{path.name}: {next(iter(reader.mistakes))}")
     return _output(path, found["output"])
@@ -170,7 +163,7 @@ class _Reader:
                 shown = without_password(repr(value))
                 self.tell(where, f"{key} is {shown}, but takes {options[key].takes}.")
             else:
-                valid[key] = self._checked(where, key, value)
+                valid[key] = self._expanded(where, key, value) if isinstance(value, str) else value
         return valid
 
     def window(self, table: Any) -> Window:
@@ -192,39 +185,28 @@ class _Reader:
             self.tell(where, "name takes lower-case letters, digits and _, as in by_school.")
         elif name in self.names:
             self.tell(where, f"Two analyses are named {name!r}. Give each a name of its own.")
+        elif name != analysis:
+            where = f"[{analysis}: {name}]"
         self.names.add(str(name))
         log = shared | self.table(f"[{analysis}.log]", table.pop("log", {}), log_options())
         options = self.table(where, table, known, "name", "log")
         for option in known.values():
             if option.required and option.name not in table:
                 self.tell(where, f"{option.name} is missing. {option.help}")
-        if analysis == "evaluate" and not {"target", "policies"} & set(table):
-            self.tell(where, "There is no policy to evaluate. Set target or policies.")
         if "sequential" in known:
             options.setdefault("sequential", True)  # Someone looks every morning.
         if "source" not in log:
             self.tell("[log]", "source is missing. Name a table, a SELECT, a file or a glob.")
             return None
+        stand_ins = {key: STAND_IN for key in options if known[key].is_source}
+        for refusal in refusals(analysis, Log(**log), options | stand_ins):
+            self.tell(where, without_password(refusal))
         measured = {key: value for key, value in options.items() if key not in _NAMING_POLICIES}
         where_from = {key: value for key, value in log.items() if key != "memory_limit"}
         where_from["db"] = without_password(log.get("db"))  # A new password makes no new run.
-        try:
-            span = [window.start, window.days, window.wait_days]
-            measure = _hash([analysis, where_from, measured, span])
-            return Job(str(name), analysis, Log(**log), options, measure)
-        except UsageError as error:
-            self.tell("[log]", str(error))
-            return None
-
-    def _checked(self, where: str, key: str, value: Any) -> Any:
-        if isinstance(value, str):
-            value = self._expanded(where, key, value)
-        for each in as_list(value) if key in _VALUE_CHECKS else ():
-            try:
-                _VALUE_CHECKS[key](each)
-            except SqlopeError as error:
-                self.tell(where, str(error).replace(f"--{key}", key))
-        return value
+        span = [window.start, window.days, window.wait_days]
+        measure = _hash([analysis, where_from, measured, span])
+        return Job(str(name), analysis, Log(**log), options, measure)
 
     def _expanded(self, where: str, key: str, text: str) -> str:
         if sources.is_query(text) and _VARIABLE.search(text):

@@ -10,7 +10,7 @@ from sqlope import sources
 from sqlope.engines import DuckDB
 from sqlope.errors import DataError, QueryError, UsageError
 from sqlope.nightly.config import output_of
-from sqlope.nightly.store import ANALYSES, RUNS, Store, stacked
+from sqlope.nightly.store import ANALYSES, RUNS, Store
 from sqlope.query import identifier
 from sqlope.result import Result
 from sqlope.sources.paths import path_list
@@ -31,9 +31,9 @@ def history(config: str | Path = "sqlope.toml", *, sql: str | None = None) -> Re
     if sql is not None:
         return Result("history", {"rows": _answer(store, sql)}, sql)
     tables = {
-        "runs": stacked(store.read("runs.parquet"), RUNS).sort("as_of", "started_at"),
-        "analyses": stacked(store.read("analyses.parquet"), ANALYSES).drop("sql"),
-        "verdicts": stacked(store.read("*/verdicts.parquet")),
+        "runs": store.read("runs.parquet", RUNS).sort("as_of", "started_at"),
+        "analyses": store.read("analyses.parquet", ANALYSES),
+        "verdicts": store.read("*/verdicts.parquet", {}),
     }
     return Result("history", tables, "", {"folder": str(store.history)})
 

@@ -5,10 +5,12 @@ import re
 import textwrap
 from collections.abc import Mapping, Sequence
 from contextlib import closing
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 from typing import Any
 
+import polars as pl
 import tomlkit
 
 from sqlope import sources
@@ -81,7 +83,9 @@ def init(
     }
     evaluate = {key: value for key, value in evaluate.items() if value}
     remarks = {"target": _PROPOSED} if "target" in evaluate and not target else {}
-    window = _habits(Log(log.source, **_for_reading(chosen, log))) if log.time else {}
+    window = (
+        _habits(replace(log, **{k: chosen[k] for k in _ALIASES if k in chosen})) if log.time else {}
+    )
     listed = _comment(f"The log's columns: {', '.join(columns.names[:60])}.")
     sections = [
         _INTRO.format(name=path.name),
@@ -134,18 +138,19 @@ def _log_settings(log: Log, columns: Columns) -> tuple[dict[str, Any], dict[str,
     return chosen, notes
 
 
-def _for_reading(chosen: Mapping[str, Any], log: Log) -> dict[str, Any]:
-    return {key: value for key, value in chosen.items() if key != "source"} | {"db": log.db}
-
-
 def _habits(log: Log) -> dict[str, int]:
-    """The waits that this log has needed so far: its longest episode, and its longest lull."""
-    with open_log(log, "time") as work:
-        work.query.bind(tomorrow=date(2100, 1, 1))
-        days = work.fetch("ope_time_habits").drop_nulls().sort("first_day")
-    lengths = (days["last_day"] - days["first_day"]).dt.total_days()
-    gaps = days["first_day"].diff().dt.total_days().drop_nulls()
-    return {"wait_days": max(lengths, default=0), "quiet_days": min(max(gaps, default=1) - 1, 3)}
+    """The waits that this log has needed: the days in which 99% of episodes end, and its lulls."""
+    never = date(2100, 1, 1)
+    with open_log(replace(log, until=never), "time") as work:
+        work.query.bind(tomorrow=never)
+        spans = work.fetch("ope_time_habits").drop_nulls()
+    lengths = spans.with_columns(days=(pl.col("last_day") - pl.col("first_day")).dt.total_days())
+    usual = lengths.sort("days").filter(pl.col("episodes").cum_sum() >= 0.99 * pl.sum("episodes"))
+    gaps = spans["first_day"].unique().sort().diff().dt.total_days().drop_nulls()
+    return {
+        "wait_days": min(usual["days"], default=0),
+        "quiet_days": min(max(gaps, default=1) - 1, 3),
+    }
 
 
 def _from(folder: Path, source: Source, file: bool = False) -> str:

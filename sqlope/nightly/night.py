@@ -4,10 +4,11 @@ import json
 import platform
 import re
 import time
-from contextlib import chdir
-from dataclasses import asdict, dataclass, field
+from collections.abc import Iterator
+from contextlib import ExitStack, chdir, closing, contextmanager
+from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, date, datetime
-from functools import cached_property
+from functools import cache, cached_property
 from hashlib import sha256
 from importlib.metadata import version
 from typing import Any
@@ -15,13 +16,15 @@ from typing import Any
 import polars as pl
 
 import sqlope
-from sqlope import progress
+from sqlope import progress, sources
+from sqlope.analyses.evaluate import columns_named
 from sqlope.display.data import to_json
-from sqlope.engines import without_password
+from sqlope.engines import DuckDB, is_url, without_password
 from sqlope.errors import SqlopeError
+from sqlope.log import Log
 from sqlope.nightly import store
 from sqlope.nightly.config import Config, Job
-from sqlope.nightly.window import DAY, Survey, survey
+from sqlope.nightly.window import DAY, Survey, Window, survey
 from sqlope.result import Result
 
 VERDICTS = ("better", "worse", "cannot_tell")
@@ -124,29 +127,58 @@ class Night:
 
 def work_through(config: Config, as_of: date) -> Night:
     night = Night(config, as_of, datetime.now(UTC), [Outcome(job) for job in config.jobs])
-    # Paths are relative to the config, also those inside a SELECT.
-    with chdir(config.folder):
-        for outcome in night.outcomes:
-            began = time.monotonic()
-            _attempt(outcome, night)
-            outcome.seconds = time.monotonic() - began
+    by_log: dict[str, list[Outcome]] = {}
+    for outcome in night.outcomes:
+        by_log.setdefault(repr(vars(outcome.job.log)), []).append(outcome)
+    with chdir(config.folder):  # Paths are relative to the config, also those inside a SELECT.
+        for outcomes in by_log.values():
+            _analyse(outcomes, config.window, as_of)
     return night
 
 
-def _attempt(outcome: Outcome, night: Night) -> None:
-    job, window = outcome.job, night.config.window
-    progress.tell(job.name)
-    surveyed = (o.survey for o in night.outcomes if o.job.log == job.log and o.survey.episodes)
+def _analyse(outcomes: list[Outcome], window: Window, as_of: date) -> None:
+    """Run the analyses of one log, which is read and surveyed once for them all."""
+    with ExitStack() as stack:
+        with _charged_to(*outcomes):
+            log = _read_once([outcome.job for outcome in outcomes], stack)
+            found = survey(log, window, as_of)
+        for outcome in outcomes:
+            if outcome.error:
+                continue
+            job, outcome.survey = outcome.job, found
+            progress.tell(job.name)
+            with _charged_to(outcome):
+                result = getattr(sqlope, job.analysis)(window.apply(log, as_of), **job.options)
+                outcome.result = result
+                if job.analysis == "check" and "error" in result["findings"]["severity"]:
+                    outcome.error = "The data has errors. The report lists them."
+
+
+def _read_once(jobs: list[Job], stack: ExitStack) -> Log:
+    """The jobs' log, on a connection that keeps its files' rows until the stack closes."""
+    log = jobs[0].log
+    if is_url(log.db) or not sources.is_local(log.source):
+        return log
+    engine = stack.enter_context(closing(DuckDB(log.db, log.memory_limit)))
+    named = frozenset(name for job in jobs for name in columns_named(job.options))
+    read = cache(lambda wanted: sources.read(log.source, engine, wanted))
+    source = sources.Prepared(log.source, lambda wanted: read(named.union(wanted)))
+    return replace(log, source=source, db=engine.connection)
+
+
+@contextmanager
+def _charged_to(*outcomes: Outcome) -> Iterator[None]:
+    """Book a step's time, and its failure: even a fault of ours must not cost other analyses."""
+    began = time.monotonic()
     try:
-        outcome.survey = next(surveyed, None) or survey(job.log, window, night.as_of)
-        log = window.apply(job.log, night.as_of)
-        outcome.result = getattr(sqlope, job.analysis)(log, **job.options)
-        if job.analysis == "check" and "error" in outcome.result["findings"]["severity"]:
-            outcome.error = "The data has errors. The report lists them."
-    except Exception as error:  # Even a fault of ours must not cost the other analyses.
-        expected = isinstance(error, SqlopeError)
-        message = str(error) if expected else f"{type(error).__name__}: {error}"
-        outcome.error = without_password(message)
+        yield
+    except Exception as error:
+        message = (
+            str(error) if isinstance(error, SqlopeError) else f"{type(error).__name__}: {error}"
+        )
+        for outcome in outcomes:
+            outcome.error = without_password(message)
+    outcomes[0].seconds += time.monotonic() - began
 
 
 def _sql_hash(sql: str) -> str:

@@ -12,7 +12,7 @@ from sqlope.errors import SqlopeError, UsageError
 from sqlope.nightly.config import Config, load
 from sqlope.nightly.night import Night, work_through
 from sqlope.nightly.pages import Pages
-from sqlope.nightly.store import Store, stacked
+from sqlope.nightly.store import ANALYSES, RUNS, Store
 from sqlope.nightly.trends import follow
 from sqlope.nightly.window import DAY
 from sqlope.result import Result
@@ -101,13 +101,12 @@ def _publish(night: Night, store: Store) -> tuple[Pages, bool]:
     """Store the night, unless that would replace a good result with a failure."""
     with store.writing() as draft:
         pages = Pages(night, follow(night, store))
-        others = store.folders().keys() - {night.run_id}
-        if night.run_id in store.folders():
-            (before,) = store.read("analyses.parquet", run_ids=[night.run_id])
-            if set(before.filter(status="ok")["analysis"]) & night.failures.keys():
-                return pages, False
-        runs = stacked([*store.read("runs.parquet", run_ids=others), night.tables["runs"]])
-        runs = runs.sort("as_of", "started_at")
+        stored = store.folders().keys()
+        before = store.read("analyses.parquet", ANALYSES, stored & {night.run_id})
+        if set(before.filter(status="ok")["analysis"]) & night.failures.keys():
+            return pages, False
+        others = store.read("runs.parquet", RUNS, stored - {night.run_id})
+        runs = pl.concat([others, night.tables["runs"]], how="diagonal").sort("as_of", "started_at")
         texts = dict(zip(_KINDS, (pages.report(), pages.json(), pages.summary()), strict=True))
         files = {f"reports/{night.run_id}.{kind}": text for kind, text in texts.items()}
         # A backfill does not become the latest, and a mistyped year does not stay so.
@@ -120,11 +119,5 @@ def _publish(night: Night, store: Store) -> tuple[Pages, bool]:
 
 def _gate(result: Result) -> None:
     for verdict, status in (("worse", 3), ("cannot_tell", 4)):
-        if (
-            policies := result["verdicts"]
-            .filter(verdict=verdict)["policy"]
-            .unique()
-            .sort()
-            .to_list()
-        ):
+        if policies := sorted(set(result["verdicts"].filter(verdict=verdict)["policy"])):
             raise RunFailed(f"The gate is shut: {verdict} for {listing(policies)}.", result, status)

@@ -4,14 +4,14 @@ import inspect
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import date
 from functools import reduce
 from operator import or_
 from pathlib import Path
 from types import UnionType
 from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
-from pydantic import ConfigDict, TypeAdapter, ValidationError
+from sqlope.sources import Source
 
 _NOUNS = {
     str: "text",
@@ -19,7 +19,6 @@ _NOUNS = {
     int: "a whole number",
     bool: "true or false",
     date: "a date without quotes",
-    datetime: "a time without quotes",
 }
 
 
@@ -29,30 +28,31 @@ class Option:
     kind: Any  # The part of its annotation that TOML can express.
     default: Any
     help: str
+    is_source: bool
 
     @property
     def required(self) -> bool:
         return self.default is inspect.Parameter.empty
 
-    def accepts(self, value: object) -> bool:
-        try:
-            TypeAdapter(self.kind, config=ConfigDict(strict=True)).validate_python(value)
-        except ValidationError:
-            return False
-        return True
-
     @property
     def takes(self) -> str:
         return _in_words(self.kind)
+
+    def accepts(self, value: object) -> bool:
+        return _fits(value, self.kind)
 
 
 def options_of(function: Callable[..., Any], *omitted: str) -> dict[str, Option]:
     hints, helps = get_type_hints(function), _argument_help(function)
     return {
-        name: Option(name, kind, parameter.default, helps.get(name, ""))
+        name: Option(name, kind, parameter.default, helps.get(name, ""), _is_source(hints[name]))
         for name, parameter in inspect.signature(function).parameters.items()
         if name not in omitted and (kind := _in_toml(hints[name])) is not None
     }
+
+
+def _is_source(hint: Any) -> bool:
+    return hint in (Source, Source | None)
 
 
 def _in_toml(hint: Any) -> Any:
@@ -70,6 +70,18 @@ def _in_toml(hint: Any) -> Any:
     if origin in (Mapping, dict) and (item := _in_toml(parts[1])):
         return dict[str, item]  # type: ignore[valid-type]
     return None
+
+
+def _fits(value: Any, kind: Any) -> bool:
+    origin, parts = get_origin(kind), get_args(kind)
+    if origin is Literal:
+        return value in parts
+    if origin in (list, dict):
+        items = value.values() if isinstance(value, dict) else value
+        return type(value) is origin and all(_fits(item, parts[-1]) for item in items)
+    if parts:
+        return any(_fits(value, part) for part in parts)
+    return type(value) is kind or (type(value), kind) == (int, float)
 
 
 def _in_words(kind: Any) -> str:

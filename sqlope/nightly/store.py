@@ -103,15 +103,22 @@ class Store:
         return {run_id: folder for run_id, _, folder in self._attempts()}
 
     def read(
-        self, pattern: str, *columns: str, run_ids: Iterable[str] | None = None
-    ) -> list[pl.DataFrame]:
-        """The files that match within each run's folder."""
+        self, pattern: str, schema: Mapping[str, Any], run_ids: Iterable[str] | None = None
+    ) -> pl.DataFrame:
+        """The files that match within each run's folder, as one table with at least `schema`.
+
+        The long column `sql` is left out.
+        """
         folders = self.folders()
-        return [
-            _read(path, columns)
+        scans = [
+            _scan(path)
             for run_id in (folders if run_ids is None else run_ids)
             for path in sorted(folders[run_id].glob(pattern))
         ]
+        # From night to night, columns may come and go, and their types may widen.
+        rows = pl.concat([pl.LazyFrame(schema=schema), *scans], how="diagonal_relaxed")
+        with _reading(self.history):
+            return rows.drop("sql", strict=False).collect()
 
     @contextmanager
     def writing(self) -> Iterator[Path]:
@@ -159,15 +166,16 @@ class Store:
             (draft / name).replace(self.root / name)
 
 
-def stacked(frames: list[pl.DataFrame], schema: Mapping[str, Any] | None = None) -> pl.DataFrame:
-    """Frames of several nights as one. Columns may come and go, and their types may widen."""
-    return pl.concat([pl.DataFrame(schema=schema), *frames], how="diagonal_relaxed")
+def _scan(path: Path) -> pl.LazyFrame:
+    with _reading(path):
+        schema = pl.read_parquet_schema(path.read_bytes())
+    return pl.scan_parquet(path, schema=schema, glob=False)
 
 
-def _read(path: Path, columns: Iterable[str]) -> pl.DataFrame:
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
     try:
-        with path.open("rb") as file:
-            return pl.read_parquet(file, columns=list(columns) or None)
+        yield
     except (OSError, pl.exceptions.PolarsError) as error:
         raise DataError(
             f"Cannot read {path}: {error}. Restore it, or move its run's folder out of the history."

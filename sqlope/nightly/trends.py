@@ -6,7 +6,7 @@ from datetime import date
 import polars as pl
 
 from sqlope.nightly.night import Night
-from sqlope.nightly.store import Store, stacked
+from sqlope.nightly.store import ANALYSES, RUNS, Store
 
 NIGHTS = 90  # How far back a report looks.
 KEYS = ["analysis", "segment", "policy", "transform", "baseline"]
@@ -30,34 +30,25 @@ class Trends:
 
 
 def follow(night: Night, store: Store) -> Trends:
-    tonight = _uniform(night.verdicts)
-    columns = ("run_id", "as_of", "analysis", "status", "measure_hash")
-    recent = [run_id for run_id in store.folders() if run_id[:10] < str(night.as_of)]
-    recent = recent[-2 * NIGHTS :]
-    if not recent:
-        return _compared(tonight, tonight.clear(), [])
-    started = stacked(store.read("runs.parquet", "run_id", "started_at", run_ids=recent))
-    earlier = (
-        stacked(store.read("analyses.parquet", *columns, run_ids=recent))
-        .filter(status="ok")
-        .join(started, on="run_id")
-        .sort("started_at")
-    )
+    tonight = pl.concat([pl.DataFrame(schema=_VERDICTS), *map(_uniform, night.verdicts)])
+    recent = [run_id for run_id in store.folders() if run_id[:10] < str(night.as_of)][-2 * NIGHTS :]
+    started = store.read("runs.parquet", RUNS, recent).select("run_id", "started_at")
+    earlier = store.read("analyses.parquet", ANALYSES, recent).filter(status="ok")
     alike = (
         earlier.join(night.tables["analyses"], on=["analysis", "measure_hash"], how="semi")
+        .join(started, on="run_id")
         .sort("started_at")
         .unique(["analysis", "as_of"], keep="last")
     )
-    stored = _uniform(store.read("*/verdicts.parquet", run_ids=alike["run_id"].unique()))
+    stored = _uniform(store.read("*/verdicts.parquet", _VERDICTS, alike["run_id"].unique()))
     restarted = set(tonight["analysis"]) & set(earlier["analysis"]) - set(alike["analysis"])
     return _compared(
         tonight, stored.join(alike, on=["run_id", "analysis"], how="semi"), sorted(restarted)
     )
 
 
-def _uniform(frames: list[pl.DataFrame]) -> pl.DataFrame:
-    kept = [frame.select(pl.col(c).cast(kind) for c, kind in _VERDICTS.items()) for frame in frames]
-    return stacked(kept, _VERDICTS)
+def _uniform(verdicts: pl.DataFrame) -> pl.DataFrame:
+    return verdicts.select(pl.col(name).cast(kind) for name, kind in _VERDICTS.items())
 
 
 def _compared(tonight: pl.DataFrame, earlier: pl.DataFrame, restarted: list[str]) -> Trends:

@@ -52,11 +52,6 @@ def survey(log: Log, window: Window, as_of: date) -> Survey:
     taken, tomorrow = window.apply(log, as_of), as_of + DAY
     roles = ["time"] if log.time else []
     with open_log(replace(taken, until=tomorrow) if log.time else log, *roles) as work:
-        if log.time and work.columns.dtype(log.time).is_numeric():
-            raise DataError(
-                f"The log's time column {log.time!r} holds numbers, where dates should be. Turn"
-                " them into timestamps in a view or a SELECT."
-            )
         work.query.bind(due=taken.until, tomorrow=tomorrow)
         found = Survey(
             **work.fetch("ope_window_size" if log.time else "ope_whole_size").row(0, named=True)

@@ -2,11 +2,12 @@
 
 import os
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from contextlib import closing
+from dataclasses import dataclass
 from typing import Any, TypeAlias
 
-from sqlope.engines import DuckDB, Engine
+from sqlope.engines import DuckDB, Engine, without_password
 from sqlope.errors import UsageError
 from sqlope.query import Stage
 from sqlope.sources.files import read_files
@@ -23,6 +24,18 @@ _WORDS_AS_FILE_NAME = re.compile(
     r"(?i)(?!select\s)[\w /-]+\.(?:csv|tsv|xlsx|parquet|jsonl)(?:#.*)?"
 )
 _TOKEN = re.compile(rf"{_COMMENT}|{_QUOTED}|\$\$.*?\$\$|\S", re.DOTALL)
+_CONNECTION = re.compile(r"(?i)'(?:\w+://[^'/\s]*:[^']*@|[^']*\b(?:host|dbname|user)=)[^']*(?=')")
+
+
+@dataclass(frozen=True)
+class Prepared(os.PathLike[str]):
+    """A source that goes by a file's name, but whose stage the caller makes from `wanted`."""
+
+    name: str
+    stage: Callable[[Collection[str]], Stage]
+
+    def __fspath__(self) -> str:
+        return self.name
 
 
 def is_query(source: Source) -> bool:
@@ -41,8 +54,11 @@ def read(source: Source, engine: Engine, wanted: Collection[str] = ()) -> Stage:
 
     `wanted` names every column that the caller may use, present or not. With none, all are read.
     """
+    if isinstance(source, Prepared):
+        return source.stage(wanted)
     if is_query(source):
-        return Stage(_one_statement(source), native=True)
+        sql = _one_statement(source)
+        return Stage(sql, native=True, shown=_CONNECTION.sub(lambda m: without_password(m[0]), sql))
     if not is_local(source):
         if not source.strip():
             raise UsageError("A source's name is empty. Give a table, a SELECT or a path.")

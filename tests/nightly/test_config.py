@@ -1,5 +1,6 @@
 import re
 import tomllib
+from datetime import date
 
 import polars as pl
 import pytest
@@ -24,6 +25,14 @@ def test_all_mistakes_are_told_at_once(site):
         gamma = 2
         transform = "softmx:1"
         state = "level"
+        estimator = "wpdi"
+        margin = -1
+        [mochi]
+        name = "hints"
+        outcomes = "not_there_yet.csv"
+        outcome = "post"
+        policy = ["nxt"]
+        k = [1, 0]
         [aling]
         [critical]
     """)
@@ -37,6 +46,10 @@ def test_all_mistakes_are_told_at_once(site):
         "Did you mean 'gamma'",
         "gamma is 2",
         "softmx",
+        "[evaluate] estimator is 'wpdi'",
+        "[evaluate] margin is -1",
+        "Did you mean 'next'",
+        "[mochi: hints] k is 0",
         "'state' is unknown. It belongs in [log]",
         "Did you mean 'align'",
         "[critical] outcomes is missing",
@@ -80,6 +93,8 @@ def test_comments_and_passwords_make_no_new_run(site):
 def test_init_writes_a_config_that_runs_from_anywhere(site, monkeypatch, no_charts):
     names = {"episode": "Session ID", "propensity": "pscore", "unit": 'a "b"\nc'}
     steps = site.steps.with_columns(target_same=pl.col("propensity")).rename(names)
+    straggler = (pl.col("Session ID") == 0) & (pl.col("step") == pl.col("step").max())
+    steps = steps.with_columns(day=pl.when(straggler).then(date(2026, 3, 30)).otherwise("day"))
     steps.filter(pl.col("day").dt.weekday() < 6).write_parquet(site.folder / "odd.parquet")
     monkeypatch.chdir(site.folder)
     (site.folder / "jobs").mkdir()

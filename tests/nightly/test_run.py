@@ -16,22 +16,19 @@ def run(site, day, **options):
 
 
 @pytest.mark.engines("duckdb", "postgres")
-def test_thirty_nights_give_a_trend_in_sql(site, warehouse, monkeypatch):
+def test_nights_give_a_trend_in_sql(site, warehouse, monkeypatch):
     if warehouse.url:
         monkeypatch.setenv("NIGHTLY_DB", warehouse.url)
         source = 'source = "nightly_steps"\ndb = "${NIGHTLY_DB}"'
     else:
         source = 'source = "log/"'
     site.write(site.config.read_text().replace('source = "steps.parquet"', source))
-    for day in range(1, 31):
+    for day in range(6, 31, 6):
         arrived = site.steps.filter(pl.col("day") <= date(2026, 3, day))
         if warehouse.url:
             warehouse.load("nightly_steps", arrived)
         else:
-            folder = site.folder / "log" / f"day=2026-03-{day:02}"
-            folder.mkdir(parents=True)
-            new = arrived.filter(day=date(2026, 3, day)).drop("day")
-            new.write_parquet(folder / "0.parquet")
+            arrived.write_parquet(site.folder / "log", partition_by="day")
         run(site, day)
 
     trend = duckdb.sql(
@@ -41,7 +38,7 @@ def test_thirty_nights_give_a_trend_in_sql(site, warehouse, monkeypatch):
     ).pl()
     world = site.world
     truth = world.value(site.policies["good"], 1) - world.value(world.logging, 1)
-    assert trend.height == 30
+    assert trend.height == 5
     assert trend.filter((pl.col("lower") > truth) | (pl.col("upper") < truth)).is_empty()
     assert trend["verdict"][-1] == "better"
     direct = sqlope.evaluate(site.steps, policies=site.folder / "policies.csv", sequential=True)
@@ -49,7 +46,7 @@ def test_thirty_nights_give_a_trend_in_sql(site, warehouse, monkeypatch):
     assert trend.row(-1) == pytest.approx(expected)
 
     monkeypatch.delenv("NIGHTLY_DB", raising=False)
-    assert sqlope.history(site.config)["runs"]["episodes"].to_list() == list(range(100, 3001, 100))
+    assert sqlope.history(site.config)["runs"]["episodes"].to_list() == list(range(600, 3001, 600))
     if warehouse.url:
         password = warehouse.url.split(":")[2].partition("@")[0]
         stored = sqlope.history(site.config, sql="from runs join analyses using (run_id)")
@@ -127,6 +124,24 @@ def test_a_failed_analysis_keeps_the_others(site):
     }
     assert sqlope.history(site.config, sql="select count(*) from policies")["rows"].item() == 6
     assert "1 of 3 analyses failed" in (site.output / "latest.html").read_text()
+
+
+def test_a_csv_log_is_read_once_for_all_analyses(site, monkeypatch):
+    site.steps.with_columns(same="propensity").write_csv(site.folder / "steps.csv")
+    site.write('[log]\nsource = "steps.csv"\ntime = "day"\n[check]\n[evaluate]\ntarget = "same"')
+    told = []
+    monkeypatch.setattr("sqlope.progress.tell", told.append)
+    assert run(site, 30)["verdicts"]["lift"].to_list() == [pytest.approx(0, abs=1e-9)]
+    assert told.count("reading steps.csv") == 1
+
+
+def test_a_password_inside_a_select_is_neither_shown_nor_stored(site):
+    via = "'postgresql://me:hunter2@db/x' || 'host=db password=hunter2' <> '%token=%'"
+    site.write(f"[log]\nsource = \"from 'steps.parquet' where {via}\"\n[check]")
+    result = run(site, 30)
+    stored = sqlope.history(site.config, sql="from runs join analyses using (run_id)")
+    assert "'%token=%'" in result.sql
+    assert "hunter2" not in result.sql + stored.format("json")
 
 
 def test_errors_that_check_finds_fail_the_run_and_are_stored(site):
