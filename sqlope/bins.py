@@ -14,7 +14,7 @@ import polars as pl
 
 from sqlope.errors import UsageError, suggestion
 from sqlope.log import OpenLog
-from sqlope.query import Sql, identifier, literal
+from sqlope.query import Sql, literal
 from sqlope.sources.columns import Columns
 
 MAX_BINS = 1000
@@ -74,7 +74,7 @@ def adopt_bins(work: OpenLog, source_stage: str, found: Columns) -> None:
 
 
 def _some_values(work: OpenLog, stage: str, found: Columns, name: str, limit: int) -> list[str]:
-    column = identifier(found.require(name))
+    column = found.key(name)
     select = f"select distinct {column} as label from {stage} where {column} is not null"
     work.query.define("ope_labels", f"{select} limit {limit}", [stage])
     return work.fetch("ope_labels")["label"].to_list()

@@ -126,8 +126,9 @@ ISO_DATE = r"\d{4}-\d\d-\d\d"
 
 
 def _times() -> Iterable[Spelling]:
-    yield Spelling(ISO_DATE, "try_cast({0} as date)")
-    yield Spelling(rf"{ISO_DATE}(?:[T ]{_CLOCK})?", "try_cast({0} as timestamp)")
+    day, second = "{0} like '____-__-__'", "{0} like '____-__-__ __:__:__'"
+    yield Spelling(ISO_DATE, "try_cast({0} as date)", surely=day)
+    yield Spelling(rf"{ISO_DATE}(?:[T ]{_CLOCK})?", "try_cast({0} as timestamp)", surely=second)
     with_seconds = r"regexp_replace({0}, '^(.{{11}}\d+:\d+)([^:\d])', '\1:00\2')"
     zoned = rf"try_cast(regexp_replace({with_seconds}, ' ([-+Z])', '\1') as timestamptz)"
     yield Spelling(rf"{ISO_DATE}[T ]{_CLOCK}{_ZONE}", f"timezone('UTC', {zoned})")

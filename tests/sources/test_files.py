@@ -12,6 +12,7 @@ import xlsxwriter
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import sqlope
 from sqlope import sources
 from sqlope.engines import DuckDB
 from sqlope.errors import DataError, UsageError
@@ -98,18 +99,14 @@ def test_bytes_that_are_not_utf_8_matter_only_in_the_columns_in_use(write, endin
         table(path, ["student", "prénom"])
 
 
-@pytest.mark.parametrize(
-    "ids", [["3,1", "3,10"], ["(0,1)", "(1,0)"], ["none", "5%", "10%"], ["$5", "€5"]]
-)
-def test_ids_that_look_like_numbers_stay_as_written_and_match(write, ids):
-    text = "n\tid\n" + "".join(f"1\t{cell}\n" for cell in reversed(ids))
-    with Workspace(DuckDB()) as work:
-        log = work.add_source("ope_a", write(text, "a.csv"), "log")
-        other = work.add_source("ope_b", write(text.replace("1\tnone\n", ""), "b.csv"), "policies")
-        work.select("ope_a", {"id": log.key("id")})
-        work.select("ope_b", {"id": other.key("id", log.dtype("id"))})
-        assert work.fetch("ope_a")["id"].to_list() == ids[::-1]
-        assert work.fetch("ope_b")["id"].to_list() == ids[::-1][:2]
+@pytest.mark.parametrize("states", [["3,1", "3,10"], ["(0,1)", "(1,0)"], ["$5", "€5"]])
+def test_ids_that_look_like_numbers_stay_as_written_and_match(write, states):
+    steps = [(states[0], "none", 9), (states[0], "5%", 1), (states[1], "10%", 2)]
+    log = pl.DataFrame(steps, ["state", "action", "reward"], orient="row")
+    policy = log[1:].select("state", "action", probability=1)
+    log = sqlope.Log(write(log.write_csv()), bandit=True, propensity=0.5)
+    result = sqlope.evaluate(log, policies=write(policy.write_csv(), "policy.csv"))
+    assert result["estimates"].filter(estimator="is")["value"].item() == pytest.approx(2)
 
 
 def test_late_rows_keep_their_values_and_their_order(write):
