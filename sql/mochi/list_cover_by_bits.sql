@@ -3,7 +3,7 @@
 select
     lists.policy as policy,
     sum(bit_count(lists.steps & coalesce(moves.steps, 0))) as listed_moves,
-    sum(lists.repeats) as repeated_ranks
+    sum(lists.repeats) as doubtful_ranks
 from (
     select policy, episode, word, bit_or(steps) as steps, sum(entries - bit_count(steps)) as repeats
     from (

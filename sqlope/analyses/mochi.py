@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import polars as pl
 
 from sqlope import progress
-from sqlope.errors import DataError, UsageError
+from sqlope.errors import UsageError
 from sqlope.following import chance, lists
 from sqlope.following.associations import chance_table, correlation_table, score_table
 from sqlope.following.graded import GAIN, grade, read_tests
@@ -13,7 +13,7 @@ from sqlope.following.moves import Weighting, read_moves, weigh_moves
 from sqlope.log import Log, open_log
 from sqlope.options import as_list, whole
 from sqlope.recommenders import Policy, PolicyOption, resolve
-from sqlope.recommenders import recommendations as replay
+from sqlope.recommenders.replay import replay
 from sqlope.result import Result
 from sqlope.sources import Source, describe
 
@@ -76,10 +76,7 @@ def mochi(
             parts.append(lists.score_source(work, recommendations, items, cuts))
         if policies:
             offered = replay(work, items, policies, max(cuts), tests, seed)
-            if silent := policies.keys() - set(offered["policy"].unique()):
-                lists.require_moves(work)
-                raise DataError(f"The policy {min(silent)!r} never offered an item. Check it.")
-            parts.append(lists.score_replayed(work, offered, cuts))
+            parts.append(lists.score_replayed(work, offered, list(policies), cuts))
         scored = _in_order(parts, policies)
         graded, account = grade(work, scored, tests, names)
         compared = chance.sample(graded, seed)

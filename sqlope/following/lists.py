@@ -1,6 +1,7 @@
 """Score episodes by ranked lists: a user's table of them, or those that policies have replayed."""
 
 from collections.abc import Sequence
+from typing import NoReturn
 
 import polars as pl
 
@@ -8,9 +9,12 @@ from sqlope.errors import DataError, UsageError
 from sqlope.following import rules
 from sqlope.following.moves import refuse
 from sqlope.log import OpenLog
-from sqlope.query import Query, literal
+from sqlope.query import Query, Sql, literal
 from sqlope.sources import Source
 from sqlope.workspace import Workspace
+
+# Faster than a distinct count. Ranks that share a bit are only a doubt, which a check settles.
+_RANK_BITS = Sql("bit_count(bit_or(cast(1 as ubigint) << cast(rank % 64 as ubigint)))")
 
 
 def score_source(
@@ -26,21 +30,37 @@ def score_source(
         checks.append(rules.UNKNOWN_ITEM)
     refuse(work, checks)
     cover = _cover(work)
-    if cover["repeated_ranks"].sum():
+    if cover["doubtful_ranks"].sum():
         refuse(work, [rules.REPEATED_RANK])
+    if cover.is_empty():
+        _refuse_lists(work, "The recommendations have no rows. Give a list for each step.")
+    if astray := cover.filter(listed_moves=0)["policy"].to_list():
+        _refuse_lists(
+            work,
+            f"No list of the policy {min(astray)!r} is for a move of the log. A list carries the"
+            " episode and step of the action that it was on offer for, from the second step on.",
+        )
     return _score(work, cover, cuts)
 
 
-def score_replayed(work: OpenLog, offered: pl.DataFrame, cuts: Sequence[int]) -> pl.DataFrame:
+def score_replayed(
+    work: OpenLog, entries: pl.DataFrame, policies: Sequence[str], cuts: Sequence[int]
+) -> pl.DataFrame:
     """As `score_source`. The lists were made here, and are too many to send to a warehouse."""
     with work.locally("ope_moves", "ope_bigram_propensities") as local:
-        local.add_frame("ope_recommendations", offered)
-        return _score(local, _cover(local), cuts)
+        local.add_frame("ope_replayed", entries)
+        listed = "select * from ope_replayed where rank is not null"
+        local.query.define("ope_recommendations", listed, ["ope_replayed"])
+        cover = _cover(local)
+        if silent := set(policies) - set(cover.filter(pl.col("listed_moves") > 0)["policy"]):
+            _refuse_lists(work, f"The policy {min(silent)!r} never offered an item. Check it.")
+        return _score(local, cover, cuts)
 
 
-def require_moves(work: Workspace) -> None:
+def _refuse_lists(work: Workspace, message: str) -> NoReturn:
     if work.fetch("ope_bigrams").is_empty():
-        raise DataError("The log has no moves to score: no episode has a second step.")
+        message = "The log has no moves to score: no episode has a second step."
+    raise DataError(message)
 
 
 def _read_lists(work: OpenLog, source: Source) -> None:
@@ -67,8 +87,10 @@ def _read_lists(work: OpenLog, source: Source) -> None:
 
 
 def _cover(work: Workspace) -> pl.DataFrame:
-    if work.engine.dialect == "duckdb" and _steps_are_integers(work):
+    in_duckdb = work.engine.dialect == "duckdb"
+    if in_duckdb and _steps_are_integers(work):
         return work.fetch("ope_list_cover_by_bits")
+    work.query.bind(distinct_ranks=_RANK_BITS if in_duckdb else Sql("count(distinct rank)"))
     return work.fetch("ope_list_cover")
 
 
@@ -81,15 +103,6 @@ def _steps_are_integers(work: Workspace) -> bool:
 
 
 def _score(work: Workspace, cover: pl.DataFrame, cuts: Sequence[int]) -> pl.DataFrame:
-    astray = cover.filter(listed_moves=0)["policy"].sort().to_list()
-    if astray or cover.is_empty():
-        require_moves(work)
-        raise DataError(
-            f"No list of the policy {astray[0]!r} is for a move of the log. A list carries the"
-            " episode and step of the action that it was on offer for, from the second step on."
-            if astray
-            else "The recommendations have no rows. Give a list for each step."
-        )
     _define_column(work, "ope_recommenders", "policy", cover["policy"].sort().to_list())
     _define_column(work, "ope_cuts", "k", cuts)
     episodes = work.fetch("ope_episode_dch").with_columns(pl.col("k", "moves", "hits").cast(int))

@@ -2,6 +2,5 @@
 
 from sqlope.recommenders.cohort import Cohort
 from sqlope.recommenders.policies import BUILT_IN, Policy, PolicyOption, resolve
-from sqlope.recommenders.replay import recommendations
 
-__all__ = ["BUILT_IN", "Cohort", "Policy", "PolicyOption", "recommendations", "resolve"]
+__all__ = ["BUILT_IN", "Cohort", "Policy", "PolicyOption", "resolve"]

@@ -54,7 +54,9 @@ def _onward(cohort: Cohort, first: np.ndarray, k: int) -> np.ndarray:
 
 def _by_topic(score: Recommender) -> Policy:
     def rank(cohort: Cohort, k: int) -> np.ndarray:
-        return _top(np.take(score(cohort), cohort.curriculum.topic_of, axis=1), k)
+        # A topic's items tie, so only its first k can be offered.
+        items = np.flatnonzero(cohort.curriculum.place_in_topic < k)
+        return items[_top(np.take(score(cohort), cohort.curriculum.topic_of[items], axis=1), k)]
 
     return Policy(rank, needs_answers=True)
 

@@ -12,6 +12,8 @@ from sqlope.errors import DataError
 from sqlope.log import OpenLog
 from sqlope.sources import Source
 
+LONGEST = 200_000  # Policies and student models take an episode's steps one by one.
+
 
 @dataclass(frozen=True, eq=False)
 class Curriculum:
@@ -45,6 +47,12 @@ class Curriculum:
     def __len__(self) -> int:
         return len(self.items)
 
+    @cached_property
+    def place_in_topic(self) -> np.ndarray:
+        """How many items of its topic come before each item."""
+        frame = pl.DataFrame({"topic": self.topic_of})
+        return frame.select(pl.int_range(pl.len()).over("topic")).to_series().to_numpy()
+
 
 @dataclass(frozen=True, eq=False)
 class Practice:
@@ -71,6 +79,11 @@ class Practice:
             )
         runs = log["episode"].rle()
         lengths = runs.struct["len"].to_numpy().astype(np.int64)
+        if lengths.max() > LONGEST:
+            raise DataError(
+                f"Episode {log['episode'].mode()[0]!r} has {lengths.max():,} steps, and a"
+                f" student's may have {LONGEST:,}. Check that --episode names a student."
+            )
         units = log["unit" if "unit" in log else "episode"].gather(lengths.cumsum() - lengths)
         return cls(
             curriculum,

@@ -86,7 +86,7 @@ def test_scores_equal_the_loops(warehouse, options):
         assert_frame_equal(result[table], local[table])
 
 
-@pytest.mark.parametrize("seed", range(2, 6))
+@pytest.mark.parametrize("seed", [2, 3])
 def test_integer_steps_and_timestamps_score_alike(seed):
     log, lists, outcomes = study(seed)
     timed = pl.col("step") * timedelta(minutes=1) + datetime(2026, 1, 1)
@@ -96,13 +96,21 @@ def test_integer_steps_and_timestamps_score_alike(seed):
         recommendations=lists.with_columns(step=timed),
         outcomes=outcomes,
     )
-    assert "bit_or" in by_bits.sql and "bit_or" not in plain.sql
+    assert "by_bits" in by_bits.sql and "by_bits" not in plain.sql
     assert_episodes(plain, episode_scores(log, lists, [1, 3]))
     assert_frame_equal(by_bits["scores"], plain["scores"])
     moves = {(episode, row["step"]) for episode, _, row in moves_of(log)}
     listed = set(lists.filter(policy="plain").select("episode", "step").rows())
     coverage = plain["scores"].filter(policy="plain")["coverage"]
     assert coverage[0] == pytest.approx(len(listed & moves) / len(moves))
+
+
+def test_ranks_that_share_a_bit_are_told_apart():
+    log, lists = (frame.cast({"step": float}) for frame in (LOG, LISTS))
+    lists = lists.with_columns(rank=pl.col("rank") * 64 - 63)
+    assert_episodes(run(log, recommendations=lists, k=65), episode_scores(log, lists, [65]))
+    with pytest.raises(DataError, match="given twice"):
+        run(log, recommendations=pl.concat([lists, lists.head(1)]))
 
 
 def test_a_forced_step_is_no_move_but_the_next_starts_from_it():

@@ -4,7 +4,7 @@ import pytest
 
 from sqlope.errors import DataError, UsageError
 from sqlope.log import open_log
-from sqlope.recommenders import BUILT_IN, recommendations, replay, resolve
+from sqlope.recommenders import BUILT_IN, replay, resolve
 from sqlope.students import folds
 from sqlope.students.bkt import BKT
 from sqlope.students.rewards import RewardModel
@@ -14,9 +14,12 @@ LOG, TESTS = classroom(25, (3, 25))
 
 
 def lists(policy, log=LOG, tests=TESTS, k=3, seed=0):
-    frame = replay.replay(practice(log), resolve(policy), k, tests, seed)
-    grouped = frame.sort("rank").group_by("policy", "episode", "step").agg("item")
-    return {(p, e, s): [int(item[1:]) for item in row] for p, e, s, row in grouped.rows()}
+    steps = log.sort("episode", "step").select("episode", "step").rows()
+    return {
+        (name, *steps[row]): [item for item in offer if item >= 0]
+        for name, rows, offers in replay.offers(practice(log), resolve(policy), k, tests, seed)
+        for row, offer in zip(rows, offers.tolist(), strict=True)
+    }
 
 
 def least_tried(cohort):
@@ -95,8 +98,8 @@ def test_myopic_has_not_seen_the_outcome_of_its_own_student():
 
 
 def test_lists_are_prefixes_and_do_not_depend_on_batches(monkeypatch):
-    whole = lists(list(BUILT_IN), k=99)
-    monkeypatch.setattr(replay, "_BATCH_CELLS", 60)
+    whole = lists(list(BUILT_IN), k=6)
+    monkeypatch.setattr(replay, "_BATCH_CELLS", 20)
     assert lists(list(BUILT_IN), k=2) == {key: row[:2] for key, row in whole.items()}
     assert all(len(set(row)) == len(row) for row in whole.values())
 
@@ -135,9 +138,9 @@ def test_a_bad_policy_is_named(policy, message):
 def test_answers_are_needed_only_by_policies_that_read_them():
     def run(policy):
         with open_log(LOG.drop("correct")) as work:
-            return recommendations(work, items(), resolve(policy), 1)
+            return replay.replay(work, items(), resolve(policy), 1, TESTS.cast({"episode": str}), 0)
 
-    assert run(["next", {"last": lambda c: c.attempts}]).height == 2 * (LOG.height - 25)
+    assert run(["next", {"last": lambda c: c.attempts}])["rank"].count() == 2 * (LOG.height - 25)
     for policy in ("instructseq", least_tried, {"weak": lambda c: c.mastery}):
         with pytest.raises(DataError, match="--correct"):
             run(policy)
@@ -149,6 +152,7 @@ def test_answers_are_needed_only_by_policies_that_read_them():
         (LOG.filter(pl.col("action") < "q4"), TESTS, "no answers in the topic 't2'"),
         (LOG, TESTS.head(3), "needs the outcomes of 5"),
         (LOG.filter(episode=0), TESTS, "only one"),
+        (answers([1] * 200_001), TESTS, "Episode 0 has 200,001 steps"),
     ],
 )
 def test_too_little_data_is_refused(log, tests, message):
