@@ -35,7 +35,8 @@ def read_files(files: Files, engine: DuckDB, wanted: Collection[str]) -> Narrowe
     except QueryError as error:
         if "Invalid unicode" in error.cause:
             raise streams.wrong_encoding(files.name, files.encoding) from None
-        raise DataError(f"Cannot read {files.name}: {error.cause.splitlines()[0]}") from None
+        cause = error.cause.splitlines()[0].removeprefix("Invalid Input Error: ")
+        raise DataError(f"Cannot read {files.name}: {cause}") from None
 
 
 def _parquet(files: Files, engine: DuckDB, wanted: Collection[str]) -> Narrowed:

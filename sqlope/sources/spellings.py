@@ -15,6 +15,8 @@ MISSING = ("", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NaT", "NULL", 
 NO_MEASUREMENT = (*MISSING, "na", "None", "none", "-", "--", "–", "—", ".")
 TRUE_WORDS = ("true", "wahr", "vrai", "verdadero")
 FALSE_WORDS = ("false", "falsch", "faux", "falso")
+_FORMULA_ERRORS = ("#DIV/0!", "#REF!", "#VALUE!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!")
+_MEND = ", a formula's error. Correct that cell, or empty it if the value is missing."
 PADDING = " \t\r\n\u00a0\u200b"
 
 
@@ -63,8 +65,13 @@ def text(cell: str) -> str:
     """SQL for a cell as text, less its padding and what keeps it text in a sheet: '=a, ="007"."""
     padded = f"unicode({cell}) not between 40 and 126 or unicode({cell}[-1]) not between 35 and 126"
     guards = literal(r"""^'([-=+@])|^="(.*)"$""")
-    bare = rf"nullif(regexp_replace({_trimmed(cell)}, {guards}, '\1\2'), '')"
-    return f"case when {padded} then {bare} else {cell} end"
+    trimmed = _trimmed(cell)
+    failed = f"{literal(f'the column {cell} has ')} || {trimmed} || {literal(_MEND)}"
+    return (
+        f"case when not ({padded}) then {cell} when {_among(trimmed, ('', '#N/A'))} then null"
+        f" when {_among(trimmed, _FORMULA_ERRORS)} then error({failed})"
+        rf" else regexp_replace({trimmed}, {guards}, '\1\2') end"
+    )
 
 
 def present(cell: str) -> str:

@@ -127,7 +127,7 @@ def test_late_rows_keep_their_values_and_their_order(write):
         (["12345678901234567890", "12345678901234567891"], None),
         (["9223372036854775807", "1"], [2**63 - 1, 1]),
         (["1e5", "10e4"], None),
-        (["NA", "DE"], None),
+        (["NA", "DE", "#1", "#N/A"], ["NA", "DE", "#1", None]),
         (["1", "none"], None),
         (["0.50", "0.25", "1"], [0.5, 0.25, 1]),
         (["1e-300", "7.1%", "(2)", "−3"], [1e-300, 0.071, -2, -3]),
@@ -173,6 +173,7 @@ def test_other_cells_settle_an_ambiguous_one(write):
     ("content", "name", "message"),
     [
         ("", "t.csv", "is empty"),
+        (CLEAN + "#REF!,1,true\n", "t.csv", '"student" has #REF!'),
         ("student,score,passed\n,,\n", "t.csv", "no rows under its header"),
         (CLEAN + "8,1\n", "t.csv", "Line 5 .* has 2 cells"),
         (CLEAN + "8,1,5,true\n", "t.csv", "Line 5 .* has 4 cells"),
@@ -214,7 +215,7 @@ def test_a_workbook_gives_its_table_at_full_precision(tmp_path):
                 sheet.write_row(n + 1, 1, row)
         sheet.write_formula(4, 2, "=1/0", value="#DIV/0!")
         sheet.write_formula(6, 2, "=NA()", value="#N/A")
-    with pytest.raises(DataError, match=r"no number.*: '#DIV/0!'\."):
+    with pytest.raises(DataError, match='"Score" has #DIV/0!, a formula'):
         scores(f"{path}#sheet=Fall")
     with pytest.raises(DataError, match="Spring, Fall"):
         scores(path)
