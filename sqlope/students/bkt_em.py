@@ -26,11 +26,12 @@ UPPER = np.array([[0.999], [0.999], [0.499], [0.499]])
 _PIECE = 32  # Within the bounds, R and W to this power fit a double.
 _ROUGH, _FINE = 1e-4, 1e-8  # Gains in log-likelihood an answer at which a climb ends.
 _MAX_ROUNDS = 200
+_FEW_TOPICS = 32  # Among more, the slower ones are left to climb on alone.
 
 
 def fit_parameters(practice: Practice, seed: int, starts: int) -> np.ndarray:
     """Prior, learn, guess and slip by topic. A topic with no answers gets the others' mean."""
-    runs = Runs(practice)
+    runs = Runs.of(practice)
     rng = np.random.default_rng(seed)
     shape = (starts, 4, runs.topics)
     initial = rng.uniform([[0.05], [0.02], [0.05], [0.02]], [[0.9], [0.5], [0.45], [0.3]], shape)
@@ -42,11 +43,13 @@ def fit_parameters(practice: Practice, seed: int, starts: int) -> np.ndarray:
     return np.where(seen, fitted, fitted[:, seen].mean(axis=1, keepdims=True))
 
 
-def _climb(runs: "Runs", now: np.ndarray, tolerance: float) -> tuple[np.ndarray, np.ndarray]:
+def _climb(
+    runs: "Runs", now: np.ndarray, tolerance: float, rounds: int = _MAX_ROUNDS
+) -> tuple[np.ndarray, np.ndarray]:
     """EM, sped up by SQUAREM (Varadhan and Roland, 2008) with a step length for each topic."""
-    enough = tolerance * (runs.right + runs.wrong)
+    answers = runs.right + runs.wrong
     likelihood, once = runs.improve(now)
-    for _ in range(_MAX_ROUNDS):
+    for left in reversed(range(rounds)):
         likelihood_once, twice = runs.improve(once)
         step, bend = once - now, twice - 2 * once + now
         stride = np.sqrt(_ratio((step**2).sum(0), (bend**2).sum(0), 1.0)).clip(1, 100)
@@ -55,20 +58,22 @@ def _climb(runs: "Runs", now: np.ndarray, tolerance: float) -> tuple[np.ndarray,
         landed = likelihood_leap >= likelihood_once
         now, once = np.where(landed, leap, once), np.where(landed, after_leap, twice)
         before, likelihood = likelihood, np.maximum(likelihood_leap, likelihood_once)
-        if (likelihood - before <= enough).all():
+        slow = likelihood - before > tolerance * answers
+        if not slow.any():
+            break
+        if runs.topics > _FEW_TOPICS and answers[slow].sum() < answers.sum() / 2:
+            once[:, slow], likelihood[slow] = _climb(runs.only(slow), now[:, slow], tolerance, left)
             break
     return once, likelihood
 
 
 class Runs:
-    """The answers, laid out once for every EM step."""
+    """The answers, sorted by topic and student, laid out once for every EM step."""
 
-    def __init__(self, practice: Practice) -> None:
-        self.topics = len(practice.curriculum.topics)
-        # Narrow integers get NumPy's radix sort.
-        topic = practice.curriculum.topic_of.astype(np.min_scalar_type(self.topics))[practice.item]
-        order = np.argsort(topic, kind="stable")
-        topic, student, correct = topic[order], practice.student[order], practice.correct[order]
+    def __init__(
+        self, topics: int, topic: np.ndarray, student: np.ndarray, correct: np.ndarray
+    ) -> None:
+        self.topics, self._answers = topics, (topic, student, correct)
         changes = (topic[1:] != topic[:-1]) | (student[1:] != student[:-1])
         first = np.flatnonzero(np.r_[True, changes])
         end = np.r_[first[1:], len(topic)]
@@ -105,6 +110,18 @@ class Runs:
         inner[end - 1] = 0  # The path j = n has a term of its own.
         self.paths = csr_array((inner, cell, bounds.astype(np.int32)))
         self.paths_back = self.paths.T
+
+    @classmethod
+    def of(cls, practice: Practice) -> "Runs":
+        topics = len(practice.curriculum.topics)
+        # Narrow integers get NumPy's radix sort.
+        topic = practice.curriculum.topic_of.astype(np.min_scalar_type(topics))[practice.item]
+        order = np.argsort(topic, kind="stable")
+        return cls(topics, topic[order], practice.student[order], practice.correct[order])
+
+    def only(self, chosen: np.ndarray) -> "Runs":
+        topic, student, correct = (column[chosen[self._answers[0]]] for column in self._answers)
+        return Runs(chosen.sum(), chosen.cumsum()[topic] - 1, student, correct)
 
     def improve(self, parameters: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each topic's log-likelihood, and the parameters after one EM step."""

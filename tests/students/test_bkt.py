@@ -41,7 +41,7 @@ def test_one_em_step_is_baum_welch(seed):
     rng = np.random.default_rng(seed)
     runs = [(rng.random(n) < rng.random()).astype(int) for n in (1, 2, 31, 32, 33, 64, 65, 150, 7)]
     start = rng.uniform(0.05, 0.45, 4)
-    likelihood, improved = Runs(practice(answers(*runs), topics=1)).improve(start[:, None])
+    likelihood, improved = Runs.of(practice(answers(*runs), topics=1)).improve(start[:, None])
     expected_likelihood, expected = forward_backward(runs, *start)
     assert likelihood[0] == pytest.approx(expected_likelihood, rel=1e-10)
     assert improved == pytest.approx(np.clip(np.c_[expected], LOWER, UPPER), rel=1e-8)
@@ -56,8 +56,16 @@ def test_recovers_known_parameters_and_beats_their_likelihood():
 
 def test_the_filter_and_em_agree_on_the_likelihood():
     data = practice(classroom(40, (1, 200))[0])
-    by_em = Runs(data).improve(TRUTH)[0].sum()
+    by_em = Runs.of(data).improve(TRUTH)[0].sum()
     assert log_likelihood(BKT(data.curriculum, *TRUTH), data) == pytest.approx(by_em, rel=1e-10)
+
+
+def test_slow_topics_climb_as_high_alone(monkeypatch):
+    data = practice(classroom(150, (60, 90), np.tile(TRUTH, 3))[0], topics=9)
+    together = BKT.fit(data)
+    monkeypatch.setattr("sqlope.students.bkt_em._FEW_TOPICS", 1)
+    alone = BKT.fit(data)
+    assert 0 < np.abs(alone.parameters - together.parameters).max() < 0.01
 
 
 def test_a_seed_fixes_the_fit():
