@@ -25,7 +25,7 @@ class RewardModel:
 
         # Knowledge is in probabilities, which share a scale: standardising each one
         # would blow up those that barely vary. The pre-test alone comes in the user's units.
-        spread = pretest.std() or 1.0
+        spread = pretest.std() if np.ptp(pretest) else 1.0
         model = RidgeCV(_PENALTIES) if regression == "ridge" else LinearRegression()
         model.fit(np.column_stack([pretest / spread, knowledge]).astype(float), outcome)
         return cls(float(model.intercept_), float(model.coef_[0] / spread), model.coef_[1:])
