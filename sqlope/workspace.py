@@ -1,6 +1,6 @@
 """One analysis at work: an engine, its stages and the SQL that has run."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from types import TracebackType
 from typing import Self
@@ -9,6 +9,8 @@ import polars as pl
 
 from sqlope import progress, sources
 from sqlope.engines import DuckDB, Engine
+from sqlope.engines.base import T
+from sqlope.errors import QueryError
 from sqlope.query import Query, Stage
 from sqlope.sources import Source
 from sqlope.sources.columns import Columns
@@ -43,14 +45,14 @@ class Workspace:
 
     def fetch(self, stage: str) -> pl.DataFrame:
         self.statements.append(self._announced(stage))
-        return self.engine.fetch(self._runnable(stage), stage)
+        return self._run(self.engine.fetch, stage)
 
     def keep(self, *stages: str) -> None:
         """Compute stages once for several later fetches, where the engine can."""
         for stage in stages:
             if stage not in self.kept and isinstance(self.engine, DuckDB):
                 shown = self._announced(stage)
-                self.kept[stage] = self.engine.keep(self._runnable(stage), stage)
+                self.kept[stage] = self._run(self.engine.keep, stage)
                 self.statements.append(f"create temp table {stage} as\n{shown}")
 
     @contextmanager
@@ -84,7 +86,7 @@ class Workspace:
         raw = f"{stage}_source"
         progress.tell(f"reading the {role}")
         read = self.query.stages[raw] = sources.read(source, self.engine, wanted)
-        schema = self.engine.schema(self._runnable(raw), raw)
+        schema = self._run(self.engine.schema, raw)
         return Columns(f"The {role} ({sources.describe(source)})", schema, self.engine, read)
 
     def select(self, stage: str, columns: Mapping[str, str]) -> None:
@@ -93,6 +95,13 @@ class Workspace:
     def _announced(self, stage: str) -> str:
         progress.tell(stage.removeprefix("ope_").replace("_", " "))
         return self.query.statement(stage, self.engine.translate, shown=True, stored=self.kept)
+
+    def _run(self, action: Callable[[str, str], T], stage: str) -> T:
+        try:
+            return action(self._runnable(stage), stage)
+        except QueryError as error:
+            cause = sources.without_secrets(error.cause, error.sql)
+            raise QueryError(stage, sources.shown(error.sql), cause) from None
 
     def _runnable(self, stage: str) -> str:
         query = self.query.copy()

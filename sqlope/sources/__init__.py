@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 from sqlope.engines import DuckDB, Engine, without_password
+from sqlope.engines.urls import scrubbed
 from sqlope.errors import UsageError
 from sqlope.query import Stage
 from sqlope.sources.files import read_files
@@ -24,6 +25,7 @@ _WORDS_AS_FILE_NAME = re.compile(
     r"(?i)(?!select\s)[\w /-]+\.(?:csv|tsv|xlsx|parquet|jsonl)(?:#.*)?"
 )
 _TOKEN = re.compile(rf"{_COMMENT}|{_QUOTED}|\$\$.*?\$\$|\S", re.DOTALL)
+_EXCERPT = re.compile(r"\s*\nLINE \d+:.*", re.DOTALL)
 _CONNECTION = re.compile(r"(?i)'(?:\w+://[^'/\s]*:[^']*@|[^']*\b(?:host|dbname|user)=)[^']*(?=')")
 
 
@@ -58,7 +60,7 @@ def read(source: Source, engine: Engine, wanted: Collection[str] = ()) -> Stage:
         return source.stage(wanted)
     if is_query(source):
         sql = _one_statement(source)
-        return Stage(sql, native=True, shown=_CONNECTION.sub(lambda m: without_password(m[0]), sql))
+        return Stage(sql, native=True, shown=shown(sql))
     if not is_local(source):
         if not source.strip():
             raise UsageError("A source's name is empty. Give a table, a SELECT or a path.")
@@ -72,6 +74,18 @@ def read(source: Source, engine: Engine, wanted: Collection[str] = ()) -> Stage:
         stage = read_files(files, local, wanted)
         sent = engine.frame(local.fetch(stage.sql, "file"))
         return Narrowed.of(sent, stage.header)
+
+
+def shown(sql: str) -> str:
+    """SQL without the passwords of its connection strings."""
+    return _CONNECTION.sub(lambda found: without_password(found[0]), sql)
+
+
+def without_secrets(message: str, sql: str) -> str:
+    """An engine's message about this SQL. Its excerpt of the SQL may hold part of a password."""
+    for connection in _CONNECTION.findall(sql):
+        message = scrubbed(_EXCERPT.sub("", message), connection)
+    return message
 
 
 def describe(source: Source) -> str:
