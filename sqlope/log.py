@@ -18,8 +18,11 @@ from sqlope.sources.columns import Columns
 from sqlope.split import in_part
 from sqlope.workspace import Workspace, selection
 
-# Engines that take the hint would otherwise store a copy of the log for each query.
-LOG_STAGES = ("ope_log_source", "ope_whole_log", "ope_logged", "ope_log")
+# Engines that take the hint would otherwise store a copy of these inputs for each query.
+INPUT_STAGES = (
+    *("ope_log_source", "ope_whole_log", "ope_logged", "ope_log"),
+    *("ope_policies_source", "ope_policies"),
+)
 _ROLES = ("episode", "step", "action", "reward", "propensity", "correct", "unit", "time", "forced")
 _RESULT_COLUMNS = {
     *("policy", "transform", "action", "q", "probability", "times_logged", "based_on"),
@@ -73,7 +76,7 @@ class Log:
     @property
     def states(self) -> dict[str, str]:
         """The user's name of each state column, by its name in SQL."""
-        return {f"state_{n}": name for n, name in enumerate(as_list(self.state), 1)}
+        return {f"state_{n}": name for n, name in enumerate(as_list(self.state) or ["state"], 1)}
 
 
 class OpenLog(Workspace):
@@ -84,24 +87,23 @@ class OpenLog(Workspace):
         if log.file_order and not sources.is_local(log.source):
             raise UsageError("A table has no row order; name its order with --step.")
         if engine.dialect in ("duckdb", "postgres"):
-            self.query.inlined = LOG_STAGES
+            self.query.inlined = INPUT_STAGES
         self.log = log
         named = [*(getattr(log, role) for role in _ROLES), *log.states.values(), *wanted]
         wanted = [name for name in named if isinstance(name, str)]
         self.columns: Columns = self.add_source("ope_log", log.source, "log", wanted)
         self.roles: set[str] = set()  # What is in use, and so is checked.
         self.names: dict[str, str] = {}  # The user's name for a column of ope_log.
-        self.selected = self._identity()
+        self.selected = self._identity() | dict.fromkeys(log.states, "0")
+        self.query.bind(state=Sql(", ".join(log.states)))
         self.stage = "ope_log"  # Another, where ope_log is built on top of the selection.
         if log.bandit:
-            self.query.swap(
-                ope_positions="ope_bandit_positions", ope_episodes="ope_bandit_episodes"
-            )
+            self.query.swap(ope_episodes="ope_bandit_episodes")
 
     def use(self, *roles: str, **extra: str) -> None:
         """Put these roles' columns, and extra SQL expressions, into `ope_log`.
 
-        It always has episode, step, unit, segment and forced (1 or 0).
+        It always has episode, step, unit, segment, forced (1 or 0) and the state: 0 until used.
         """
         for role in roles:
             if role not in self.roles:
@@ -145,6 +147,9 @@ class OpenLog(Workspace):
         if role == "state":
             return self._states()
         if not isinstance(name, str):
+            if role != "propensity" or name is None or not 0 < name <= 1:
+                number = ", or a number above 0 and up to 1" * (role == "propensity")
+                raise UsageError(f"--{role} is {name}. Give a column's name{number}.")
             self.names[role] = role
             return {role: literal(float(name))}
         self.names[role] = found = columns.require(name, f"--{role}{alternative}")
@@ -161,7 +166,6 @@ class OpenLog(Workspace):
                 f"The state column {min(clash)!r} has the name of a result column."
                 " Rename it, in a view or a SELECT."
             )
-        self.query.bind(state=Sql(", ".join(states)))
         self.names |= {key: self.columns.require(name, "--state") for key, name in states.items()}
         return {key: self.columns.key(name) for key, name in states.items()}
 

@@ -13,10 +13,11 @@ from functools import cache
 from importlib.resources import files
 from importlib.resources.abc import Traversable
 from string import Template
-from textwrap import indent
 
 _STAGE_NAME = re.compile(r"\bope_\w+")
 _COMMENT = re.compile(r"--.*")
+_COMMENT_OR_QUOTED = re.compile(r"""--.*|'[^']*'?|"[^"]*"?""")
+_LINE_START = re.compile(r"^(?=.)", re.MULTILINE)
 
 
 class Sql(str):
@@ -153,8 +154,6 @@ class Query:
 
 
 def _indented(sql: str) -> str:
-    # Indenting would change a user's text that spans lines.
-    quoted_line_break = any(
-        line.count("'") % 2 or line.count('"') % 2 for line in _COMMENT.sub("", sql).split("\n")
-    )
-    return sql if quoted_line_break else indent(sql, "    ")
+    if any("\n" in quoted for quoted in _COMMENT_OR_QUOTED.findall(sql)):
+        return sql  # Indenting would change a user's text that spans lines.
+    return _LINE_START.sub("    ", sql)

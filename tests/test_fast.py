@@ -26,8 +26,8 @@ def both_ways(monkeypatch, run, **settings):
     for name, value in ({"WORTHWHILE": 0, "STEPS_A_TURN": 1} | settings).items():
         monkeypatch.setattr(fast, name, value)
     quick = run()
-    assert "ope_pooled_lanes" in quick.sql
-    assert "ope_pooled_lanes" not in defined.sql
+    assert "ope_lanes" in quick.sql
+    assert "ope_lanes" not in defined.sql
     return defined, quick
 
 
@@ -76,24 +76,33 @@ def assert_alike(left, right):
 @pytest.mark.parametrize("streamed", [0, 25], ids=["walk", "stream"])
 def test_evaluate(monkeypatch, log, options, settings, streamed):
     settings = settings | {"MOST_STREAMED": streamed, "LONGEST_STREAM": 9}
-    options = options | ({"predictions": None} if streamed else {})
     defined, quick = both_ways(monkeypatch, lambda: sqlope.evaluate(log, **options), **settings)
     for table in TABLES:
         assert_alike(quick[table], defined[table])
 
 
-def test_the_macro_with_an_episode_too_long_to_walk(monkeypatch):
+@pytest.mark.parametrize("policies", [POLICIES, POLICIES.filter(policy="p0")], ids=["8", "1"])
+def test_the_macro_takes_each_way_by_length(monkeypatch, policies):
     monkeypatch.setattr(fast, "WORTHWHILE", float("inf"))
-    long = LOG.head(2100).with_columns(
-        episode=pl.lit(-1, LOG["episode"].dtype), step=pl.int_range(2100)
-    )
-    steps = pl.concat([LOG, long], how="vertical_relaxed")
+    long = [
+        LOG.head(length).with_columns(episode=pl.lit(-length), step=pl.int_range(length))
+        for length in (256, 257, 2100)
+    ]
+    steps = pl.concat([LOG, *long], how="vertical_relaxed")
     db = duckdb.connect()
     db.from_arrow(steps).create("steps")
-    db.from_arrow(POLICIES).create("policies")
+    db.from_arrow(policies).create("policies")
     for statement in macros.definitions():
         db.execute(statement)
-    expected = sqlope.evaluate(steps, policies=POLICIES, gamma=0.9)["estimates"]
+    expected = sqlope.evaluate(steps, policies=policies, gamma=0.9)["estimates"]
     got = db.sql("from ope.evaluate('steps', 'policies', gamma := 0.9)").pl()
     order = ["policy", "estimator"]
     assert_alike(got.with_columns(pl.col("episodes").cast(int)).sort(order), expected.sort(order))
+
+
+@pytest.mark.parametrize("way", [{"MOST_STREAMED": 25}, {}, {"LONGEST_WALK": 0}])
+def test_a_repeated_step_is_refused(monkeypatch, way):
+    for name, value in ({"WORTHWHILE": 0, "STEPS_A_TURN": 1} | way).items():
+        monkeypatch.setattr(fast, name, value)
+    with pytest.raises(sqlope.SqlopeError, match=r"1 step\(s\) stand more than once.*For example"):
+        sqlope.evaluate(pl.concat([LOG, LOG.head(1)]), policies=POLICIES)

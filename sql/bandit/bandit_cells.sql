@@ -1,5 +1,5 @@
--- ope_cells where rows stand alone, with half the work: a return is a reward, a weight before
--- clipping is a ratio, and the logging policy, whose moments alone are read, needs no look-up.
+-- ope_cells where rows stand alone, with half the work: a return is a reward, and a weight before
+-- clipping is a ratio.
 select
     segment, candidate, bucket, 1 as t, 1 as ends, log_scale,
     count(*) as steps,
@@ -10,14 +10,16 @@ select
     coalesce(sum(w * w * excess * excess) * exp(2 * greatest(least(log_scale, 100), -150)), 0)
         as squared_ratio,
     sum(w * reward) / sum(w) as episode_return,
-    cast(null as double) as squared_return,
-    cast(null as double) as cubed_return,
+    sum(reward) as return_sum,
+    sum(g * g) as squared_return_sum,
+    sum(g * g * g) as cubed_return_sum,
     max(log_weight) as log_top_weight,
     sum(w * excess) / sum(w) as unclipped
 from (
     select
         *,
         exp(log_weight - log_scale) as w,
+        case when abs(reward) < 1e-90 then 0 else reward end as g,
         case when $clip is null then 1 else exp(least(log_ratio - log_weight, 200)) end as excess
     from (
         select *, floor(log_weight / 1.151292546497023 + 1e-9) * 1.151292546497023 as log_scale
@@ -25,16 +27,3 @@ from (
     ) as scaled
 ) as sized
 group by segment, candidate, bucket, log_scale
-
-union all
-
-select
-    segment, 0, bucket, 1, 1, 0, n, ln(n), 1 / n, reward, cast(n as double), cast(n as double),
-    reward, squared, cubed, 0, 1
-from (
-    select segment, bucket, count(*) as n, avg(reward) as reward, avg(g * g) as squared,
-        avg(g * g * g) as cubed
-    from (select *, case when abs(reward) < 1e-90 then 0 else reward end as g from ope_steps) as s
-    group by segment, bucket
-) as logged
-where $logging_cells

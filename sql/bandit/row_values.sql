@@ -3,4 +3,3 @@ select
     segment, candidate, episode, log_weight, reward,
     cast(0 as double) as q_value, cast(0 as double) as state_value
 from ope_weights
-where candidate > 0

@@ -1,2 +1,2 @@
-select count(distinct policy) as policies, count(*) as policy_rows
-from ope_policies
+select count(*) as policies
+from ope_policy_kinds

@@ -24,8 +24,7 @@ from (
             case when log_weight is not null then exp(greatest(log_weight - log_top, -300)) end as w
         from (
             select *, max(log_top_weight) over (partition by segment, candidate) as log_top
-            from ope_cells
-            where ends = 1
+            from ope_final_cells
         ) as topped
     ) as sized
     group by segment, candidate, bucket, log_top

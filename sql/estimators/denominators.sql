@@ -17,11 +17,6 @@ from (
     select segment, candidate, 'step weights' as divisor, 1 as period, bucket, 0 as share
     from ope_bucket_weights
     where log_total is null
-    union all
-    -- A candidate with no weight left still gets its row, and so its reason.
-    select segment, candidate, 'step weights' as divisor, 0 as period, bucket, 0 as share
-    from ope_bucket_weights
-    where log_total is null
 ) as shares
 join (
     values

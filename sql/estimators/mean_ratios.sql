@@ -7,7 +7,6 @@ from (
     select
         segment,
         candidate,
-        steps,
         mean_ratio,
         sqrt(variance / steps) as standard_error,
         case when steps >= 30 then greatest(4 * sqrt(variance / steps), 0.01) end

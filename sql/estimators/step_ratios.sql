@@ -6,5 +6,5 @@ select
     sum(steps) as steps,
     sum(ratio) / sum(steps) as mean_ratio,
     sum(squared_ratio) / sum(steps) as mean_squared_ratio
-from ope_cells
+from ope_step_sums
 group by segment, candidate, t

@@ -13,6 +13,6 @@ from (
             when t <= 1000 then t
             else 1000 + cast(ceil(100 * ln(t / 1000)) as bigint)
         end as period
-    from ope_cells
+    from ope_step_sums
     group by segment, t
 ) as reached

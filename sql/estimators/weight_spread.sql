@@ -5,7 +5,6 @@ select
     transform,
     round(2 * log_scale / ln(10)) / 2 as log10_weight,
     sum(steps) as episodes
-from ope_cells
+from ope_final_cells
 join ope_candidates using (candidate)
-where ends = 1
 group by segment, policy, transform, log_scale

@@ -5,18 +5,14 @@ select
     bucket,
     t,
     is_prior,
-    600 * level + ln(sum(weight)) as log_weight,
-    sum(total) / sum(weight) as amount
+    scale + ln(weight) as log_weight,
+    total / weight as amount
 from (
-    select batch, cohort, t, unnest(lanes, recursive := true)
-    from (
-        select *, [
-            {lane: $lane, is_prior: 0, level: level_$lane, weight: weight_$lane, total: weighted_reward_$lane - weighted_q_$lane},
-            {lane: $lane, is_prior: 1, level: prior_level_$lane, weight: prior_weight_$lane, total: weighted_value_$lane},
-        ] as lanes
-        from ope_pooled_lanes
-    )
+    select segment, bucket, batch, t, unnest([
+        {lane: $lane, is_prior: 0, scale: scale_$lane, weight: weight_$lane, total: weighted_reward_$lane - weighted_q_$lane},
+        {lane: $lane, is_prior: 1, scale: prior_scale_$lane, weight: prior_weight_$lane, total: weighted_value_$lane},
+    ], recursive := true)
+    from $sums
+    join ope_cohorts using (cohort)
 )
-join (select distinct cohort, segment, bucket from ope_routes) using (cohort)
 where weight > 0 and candidate <= (select count(*) from ope_lanes)
-group by segment, candidate, bucket, t, is_prior, level

@@ -1,4 +1,9 @@
--- The stream's running sums, once they reach back to each episode's start.
-select *, 0 as batch, t = length as ends
-from $products
-join (select episode, serial, cohort, length from ope_routes where $on_route) using (episode)
+-- The stream, once its sums reach back to each episode's start.
+select *
+from (
+    select
+        *,
+        if(t = 1, 0, lag(log_product_$lane) over ()) as log_prior_$lane,  -- modelled
+    from $products
+)
+left join ope_lane_occasions using ($occasion, forced, action)  -- modelled

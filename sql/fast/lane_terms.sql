@@ -1,30 +1,28 @@
--- ope_terms from the lanes' sums: each lane becomes a row again. Lane 0 is the logging policy.
+-- The lanes' sums as cells: each lane becomes a row again.
 select
     segment,
-    if(lane = 0, 0, batch * $lanes + lane) as candidate,
+    batch * $lanes + lane as candidate,
     bucket,
     t,
-    cast(ended > 0 as integer) as ends,
+    cast(ends as integer) as ends,
     steps,
-    600 * level + ln(nullif(weight, 0)) as log_weight,
+    scale + ln(nullif(weight, 0)) as log_weight,
     squared_weight / nullif(weight * weight, 0) as concentration,
     weighted_reward / nullif(weight, 0) as reward,
-    if(ended > 0, return_so_far, null) as episode_return,
-    if(ended > 0 and weight > 0, log_clipped, null) as log_clipped,
-    least(ratio, 1e65 * steps) as ratio,
-    least(squared_ratio, 1e130 * steps) as squared_ratio
+    if(ratio < 1e65, ratio, 1e65) as ratio,
+    if(squared_ratio < 1e130, squared_ratio, 1e130) as squared_ratio,
+    weighted_return / nullif(weight, 0) as episode_return,
+    return_sum,
+    squared_return_sum,
+    cubed_return_sum,
+    if(weight > 0, log_top_weight, null) as log_top_weight,
+    unclipped / nullif(weight, 0) as unclipped
 from (
-    select batch, cohort, t, ended, steps, return_so_far, unnest(lanes, recursive := true)
-    from (
-        select *, [
-            {
-                lane: 0, level: 0, weight: steps, squared_weight: steps, weighted_reward: rewards,
-                log_clipped: 0, ratio: steps, squared_ratio: steps
-            },
-            ($lane, level_$lane, weight_$lane, squared_weight_$lane, weighted_reward_$lane, log_clipped_$lane, ratios_$lane, squared_ratios_$lane),
-        ] as lanes
-        from ope_pooled_lanes
-    )
+    select *, unnest([
+        {lane: $lane, scale: scale_$lane, weight: weight_$lane, squared_weight: squared_weight_$lane, weighted_reward: weighted_reward_$lane, ratio: ratios_$lane, squared_ratio: squared_ratios_$lane, weighted_return: weighted_return_$lane, log_top_weight: log_top_weight_$lane, unclipped: unclipped_$lane},
+    ], recursive := true)
+    from $sums
+    join ope_cohorts using (cohort)
+    where ends = $ends
 )
-join (select distinct cohort, segment, bucket from ope_routes) using (cohort)
-where if(lane = 0, batch = 0 and $with_logging, candidate <= (select count(*) from ope_lanes))
+where candidate <= (select count(*) from ope_lanes)

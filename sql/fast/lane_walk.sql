@@ -12,6 +12,7 @@ with recursive placed as materialized (
 walk as (
     select
         batch,
+        first_slot,
         cohort,
         serial * 65536 as place,
         serial * 65536 + length as last_place,
@@ -23,13 +24,14 @@ walk as (
         cast(0 as double) as log_prior_$lane,  -- modelled
         0 as forecast,  -- modelled
     from ope_routes
-    cross join (select distinct batch from ope_lanes)
+    cross join (select distinct batch, first_slot from ope_lanes)
     where $on_route and $in_part
 
     union all
 
     select
         batch,
+        first_slot,
         cohort,
         next_place,
         last_place,
@@ -43,11 +45,11 @@ walk as (
     from (
         select *, 1 / propensity as inverse_propensity, ln(propensity) as log_propensity
         from (select * exclude (reward) from walk where place < last_place)
-        join placed on next_place = place + 1
+        join (select * exclude (cohort) from placed) on next_place = place + 1
     )
-    join ope_lane_targets using (batch, choice)
+    join ope_lane_targets on slot = first_slot + choice
 )
 
-select *, place >> 16 as serial, cast(place & 65535 as integer) as t, place = last_place as ends
+select *, cast(place & 65535 as integer) as t, place = last_place as ends
 from walk
 where t > 0

@@ -1,12 +1,12 @@
--- Small numbers in place of ids, which join and group faster: an episode's serial, and the cohort
--- that stands for its segment and bucket.
+-- Small numbers in place of ids, which join, sort and group faster: the cohort that stands for an
+-- episode's segment and bucket, and its serial.
 select
     episode,
     segment,
     bucket,
     length,
     first_step,
-    row_number() over () as serial,
-    cast(dense_rank() over (order by segment, bucket) as integer) as cohort
-from ope_episodes
-join ope_buckets using (segment, unit)
+    cast(dense_rank() over by_cohort as integer) as cohort,
+    row_number() over by_cohort as serial
+from ope_episode_buckets
+window by_cohort as (order by segment, bucket)

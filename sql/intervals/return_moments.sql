@@ -1,7 +1,8 @@
--- The mean, SD and skewness of the logged returns G. The logging policy's weights are all 1.
+-- The log's steps, and the mean, SD and skewness of the logged returns G.
 -- Rounding leaves a trace of variance where there is none, and swamps the third moment first.
 select
     segment,
+    steps,
     mean_return,
     case when variance > 1e-13 * square then sqrt(variance) else 0 end as return_sd,
     case
@@ -14,11 +15,12 @@ from (
     from (
         select
             segment,
-            sum(steps * episode_return) / sum(steps) as mean_return,
-            sum(steps * squared_return) / sum(steps) as square,
-            sum(steps * cubed_return) / sum(steps) as cubed
+            sum(steps * t) as steps,
+            sum(return_sum) / sum(steps) as mean_return,
+            sum(squared_return_sum) / sum(steps) as square,
+            sum(cubed_return_sum) / sum(steps) as cubed
         from ope_cells
-        where candidate = 0 and ends = 1
+        where candidate = 1 and ends = 1
         group by segment
     ) as raw_moments
 ) as centred

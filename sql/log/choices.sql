@@ -5,8 +5,11 @@ select
     action,
     count(*) as steps,
     min(propensity) as least_propensity,
-    sum(1 / greatest(propensity, 1e-100)) as inverse_propensities,
-    sum(power(greatest(propensity, 1e-100), -2)) as squared_inverse_propensities
-from ope_log
-where forced = 0
+    sum(inverse) as inverse_propensities,
+    sum(inverse * inverse) as squared_inverse_propensities
+from (
+    select *, 1 / case when propensity > 1e-100 then propensity else 1e-100 end as inverse
+    from ope_log
+    where forced = 0
+) as free_steps
 group by segment, $state, action

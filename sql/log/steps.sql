@@ -1,4 +1,4 @@
--- Each step with its position and its unit's bucket.
+-- Each step with its unit's bucket.
 select *
-from ope_positions
+from ope_log
 join ope_buckets using (segment, unit)

@@ -3,9 +3,9 @@
 select
     segment,
     bucket % 2 as fold,
-    t,
+    row_number() over (partition by episode order by step) as t,
     coalesce(choice, 0) as step_choice,
     reward,
-    lead(coalesce(node, 0)) over (partition by episode order by t) as next_node
+    lead(coalesce(node, 0)) over (partition by episode order by step) as next_node
 from ope_steps
 left join ope_choice_codes using (forced, $state, action)

@@ -21,6 +21,5 @@ from (
 ) as by_weight
 join (select segment, candidate, episodes from ope_overlap) as sizes using (segment, candidate)
 left join ope_step_totals using (segment, candidate, t)
-left join ope_timeline using (segment, t)
 cross join (values ('dm'), ('dr'), ('wdr')) as estimators (estimator)
 where estimator <> 'dm' or t = 0

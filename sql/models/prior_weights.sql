@@ -3,7 +3,6 @@ select
     *,
     case
         when t = 1 then 0
-        else lag(log_weight) over (partition by episode, candidate order by t)
+        else lag(log_weight) over (partition by episode, candidate order by step)
     end as log_prior_weight
 from ope_weights
-where candidate > 0

@@ -4,10 +4,10 @@ select
     policy,
     transform,
     kind,
-    parameter
+    parameter,
+    has_q
 from (
-    select policy, min(case when q is null then 0 else 1 end) as has_q
-    from ope_policies
-    group by policy
+    select policy, case when q_values > 0 and probabilities = 0 then 1 else 0 end as has_q
+    from ope_policy_kinds
 ) as named
 left join (select *, 1 as has_q from ope_transforms) as transforms using (has_q)

@@ -18,5 +18,5 @@ select
         when 'softmax' then parameter * (q - best_score)
     end as log_preference
 from ope_ranked_actions
-join ope_candidates using (policy)
+join ope_candidates using (policy, has_q)
 where has_q = 1 and kind is not null

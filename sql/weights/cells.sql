@@ -6,7 +6,8 @@
 --   reward           the mean reward, weighted by w
 --   ratio, squared_ratio   plain sums of the step's own ratio and its square
 -- and, where episodes end:
---   episode_return, squared_return, cubed_return   means of G, G^2 and G^3, weighted by w
+--   episode_return   the mean return G, weighted by w
+--   return_sum, squared_return_sum, cubed_return_sum   plain sums of G, G^2 and G^3
 --   log_scale        the lower edge of the half decade that the weights lie in
 --   log_top_weight   ln (largest w)
 --   unclipped        (sum of w before clipping) / (sum of w)
@@ -24,25 +25,19 @@ select
     sum(ratio) as ratio,
     sum(squared_ratio) as squared_ratio,
     sum(w * episode_return) / sum(w) as episode_return,
-    sum(w * g * g) / sum(w) as squared_return,
-    sum(w * g * g * g) / sum(w) as cubed_return,
-    max(case when ends = 1 then log_weight end) as log_top_weight,
-    sum(w * exp(case when log_clipped > 300 then 300 else log_clipped end)) / sum(w) as unclipped
+    sum(return_sum) as return_sum,
+    sum(squared_return_sum) as squared_return_sum,
+    sum(cubed_return_sum) as cubed_return_sum,
+    max(log_top_weight) as log_top_weight,
+    sum(w * unclipped) / sum(w) as unclipped
 from (
-    select
-        *,
-        exp(log_weight - log_scale) as w,
-        -- PostgreSQL fails where a power leaves the range of a double.
-        case
-            when abs(episode_return) < 1e-90 then 0
-            when abs(episode_return) < 1e90 then episode_return
-        end as g
+    select *, exp(log_weight - log_scale) as w
     from (
         select
             *,
             case
-                when ends = 1 then floor(log_weight / 1.151292546497023 + 1e-9) * 1.151292546497023
-                else floor(log_weight / 100 + 0.5) * 100
+                when ends = 0 then floor(log_weight / 512 + 0.5) * 512
+                else floor(log_top_weight / 1.151292546497023 + 1e-9) * 1.151292546497023
             end as log_scale
         from ope_terms
     ) as scaled

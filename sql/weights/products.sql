@@ -1,11 +1,23 @@
--- The running product of an episode's ratios, and its running discounted return.
+-- The running product of an episode's ratios, and its running discounted return. t counts its
+-- steps by position, so gaps in `step` do not matter. One sort serves all the windows.
 -- A sum skips nulls, so zeros are counted: after one, the product stays 0.
 select
     *,
-    case when count(log_ratio) over so_far = t then sum(log_ratio) over so_far end as log_product,
-    sum(reward * exp(greatest((t - 1) * ln(greatest($gamma, 1e-300)), -600))) over so_far
-        as return_so_far
-from ope_ratios
-window so_far as (
-    partition by episode, candidate order by t rows between unbounded preceding and current row
-)
+    sum(reward * exp(greatest((t - 1) * ln(greatest($gamma, 1e-300)), -600))) over (
+        partition by episode, candidate
+        order by step rows between unbounded preceding and current row
+    ) as return_so_far
+from (
+    select
+        *,
+        count(*) over so_far as t,
+        count(*) over (partition by episode, candidate) as length,
+        case when count(log_ratio) over so_far = count(*) over so_far
+            then sum(log_ratio) over so_far
+        end as log_product
+    from ope_ratios
+    window so_far as (
+        partition by episode, candidate
+        order by step rows between unbounded preceding and current row
+    )
+) as multiplied

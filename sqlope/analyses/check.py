@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from sqlope import checks, sources
-from sqlope.checks.rules import OFF_RATIO
+from sqlope.checks.rules import OFF_RATIO, UNORDERED
 from sqlope.errors import UsageError
 from sqlope.evaluation.policies import add_policies, add_targets
 from sqlope.evaluation.weights import add_weights
@@ -46,7 +46,9 @@ def check(
         if judged and "propensity" in work.roles and "error" not in findings["severity"]:
             add_weights(work)
             work.use(reward="0")
-            with work.locally("ope_candidates", "ope_cells") as local:
+            work.query.swap(**UNORDERED)
+            work.query.bind(row_fold=0)
+            with work.locally("ope_candidates", "ope_step_sums") as local:
                 findings = pl.concat([findings, checks.run(local, [OFF_RATIO], work)])
         settings = {
             "log": sources.describe(work.log.source),

@@ -1,9 +1,7 @@
 """`evaluate`: what each policy would have earned, and whether it beats the baseline."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from copy import copy
-from dataclasses import dataclass, replace
 from typing import Any
 
 import polars as pl
@@ -12,9 +10,11 @@ from sqlope import checks, fast, sources
 from sqlope.checks.rules import NO_TRANSFORM, OFF_RATIO, Check
 from sqlope.errors import UsageError
 from sqlope.evaluation import propensities
+from sqlope.evaluation.guardrails import stack_lifts, twins
+from sqlope.evaluation.options import Options, columns_named
 from sqlope.evaluation.policies import add_policies, add_targets
 from sqlope.evaluation.predictions import TOO_LARGE, add_predictions, fit_tabular, is_tabular
-from sqlope.evaluation.verdicts import MODELLED, Guardrail, add_verdicts, deciding
+from sqlope.evaluation.verdicts import add_verdicts
 from sqlope.evaluation.weights import add_delayed_reward, add_weights
 from sqlope.log import Log, OpenLog, open_log
 from sqlope.options import as_list
@@ -84,71 +84,7 @@ def evaluate(
     """
     given = {name: value for name, value in locals().items() if name != "log"}
     with open_log(log, wanted=columns_named(given)) as work:
-        return _run(work, _Options(**given))
-
-
-@dataclass(frozen=True)
-class _Options:
-    target: str | Sequence[str] | None
-    policies: Source
-    transform: str | Sequence[str] | None
-    gamma: float
-    by: str | None
-    rewards: str | Sequence[str]
-    clip: float | None
-    unlisted: str
-    outcomes: Source
-    outcome: str | None
-    missing_outcome: str
-    predictions: Source
-    estimate_propensity: bool
-    feature: str | Sequence[str] | None
-    estimator: str | None
-    baseline: str | None
-    margin: float
-    guardrail: str | Sequence[str] | None
-    sequential: bool
-
-    def __post_init__(self) -> None:
-        if bool(self.target) == (self.policies is not None):
-            raise UsageError("Name the policies to judge with either --target or --policies.")
-        if self.target and self.transform:
-            raise UsageError(
-                "--transform is for Q-values in --policies; --target holds probabilities."
-            )
-        if (self.outcomes is None) != (self.outcome is None):
-            raise UsageError("A delayed reward needs both --outcomes (the table) and --outcome.")
-        if self.feature and not self.estimate_propensity:
-            raise UsageError("--feature is for the model of --estimate-propensity; add that.")
-
-    @property
-    def deciding(self) -> str:
-        return deciding(self.estimator, self.predictions is not None)
-
-    @property
-    def propensities(self) -> str:
-        return propensities.kind(self.estimate_propensity, as_list(self.feature))
-
-    @property
-    def for_guardrail(self) -> "_Options":
-        """The outcome and the predictions are of the main reward alone."""
-        return replace(
-            self,
-            rewards="original",
-            outcomes=None,
-            outcome=None,
-            predictions=None,
-            estimator=None if self.estimator in MODELLED else self.estimator,
-        )
-
-
-def columns_named(options: Mapping[str, Any]) -> list[str]:
-    """The log's columns that these options of `evaluate` name."""
-    guarded = [Guardrail.parse(text).column for text in as_list(options.get("guardrail"))]
-    return [
-        *(n for key in ("target", "by", "feature") for n in as_list(options.get(key))),
-        *guarded,
-    ]
+        return _run(work, Options(**given))
 
 
 def define(work: OpenLog, **given: Any) -> list[Check]:
@@ -156,24 +92,24 @@ def define(work: OpenLog, **given: Any) -> list[Check]:
 
     Returns the checks that the options add to those of the log and the policies.
     """
-    options = _Options(**(evaluate.__kwdefaults__ or {}) | given)
+    options = Options(**(evaluate.__kwdefaults__ or {}) | given)
     if options.feature:
         raise UsageError("The model on --feature is fitted in Python; SQL alone can only count.")
     tabular = is_tabular(options.predictions)
     if tabular and work.engine.dialect != "duckdb":
         raise UsageError("Only DuckDB's SQL can fit the tabular model alone; bring predictions.")
-    guardrails = _guardrails(work, options)
+    guardrails = twins(work, options.guardrail)
     more = _define(work, options)
     for stage, (_, twin) in guardrails.items():
         _define(twin, options.for_guardrail)
         work.query.stages[stage] = Stage(twin.statement("ope_lifts"), native=True)
-    _stack(work, guardrails)
+    stack_lifts(work, guardrails)
     return [*more, TOO_LARGE] if tabular else more
 
 
-def _define(work: OpenLog, options: _Options) -> list[Check]:
+def _define(work: OpenLog, options: Options) -> list[Check]:
     gamma, clip, rewards = options.gamma, options.clip, options.rewards
-    add_weights(work, gamma=gamma, clip=clip, rewards=rewards, with_logging=True)
+    add_weights(work, gamma=gamma, clip=clip, rewards=rewards)
     if options.outcome is None:
         work.use("reward")
     else:
@@ -199,11 +135,12 @@ def _define(work: OpenLog, options: _Options) -> list[Check]:
     ]
 
 
-def _run(work: OpenLog, options: _Options) -> Result:
-    guardrails = _guardrails(work, options)
+def _run(work: OpenLog, options: Options) -> Result:
+    guardrails = twins(work, options.guardrail)
     more = _define(work, options)
+    work.keep("ope_candidates")
     untransformed = options.policies is not None and not options.transform
-    if untransformed and work.fetch("ope_candidates_of_q").height:
+    if untransformed and work.fetch("ope_candidates")["has_q"].sum():
         raise UsageError(NO_TRANSFORM.message.replace("{count} policy(s)", "The policies"))
     calibration = {}
     if options.feature:
@@ -218,7 +155,7 @@ def _run(work: OpenLog, options: _Options) -> Result:
                 twin.query.stages[fitted] = work.query.stages[fitted]
             with _finishing(twin, options.for_guardrail, ()) as (guarded, _):
                 local.add_frame(stage, guarded.fetch("ope_lifts"))
-        _stack(local, guardrails)
+        stack_lifts(local, guardrails)
         stages = _TABLES | ({"guardrails": "ope_guardrails"} if guardrails else {})
         tables = {name: _in_order(local.fetch(stage)) for name, stage in stages.items()}
         findings = pl.concat([doubts, checks.run(local, [OFF_RATIO], work)])
@@ -228,24 +165,27 @@ def _run(work: OpenLog, options: _Options) -> Result:
 
 @contextmanager
 def _finishing(
-    work: OpenLog, options: _Options, more: Sequence[Check]
+    work: OpenLog, options: Options, more: Sequence[Check]
 ) -> Iterator[tuple[Workspace, pl.DataFrame]]:
     """Check the data and take its sums. Gives a workspace that holds them, and the doubts."""
     if options.propensities == "counts":
         work.keep("ope_estimated_propensities")
-    doubts = checks.require_valid(
-        work, [*more, *([propensities.UNMATCHED] * bool(options.feature))]
-    )
-    contradictions = doubts.filter(code="action_frequency")["count"].sum()
-    work.query.define("ope_contradictions", f"select {contradictions} as contradictions")
-    if is_tabular(options.predictions):
-        fit_tabular(work)
-    fast.keep_cells(work, modelled=options.predictions is not None)
+    more = [*more, *([propensities.UNMATCHED] * bool(options.feature))]
+    quick = fast.pays(work)
+    # Seeking repeats takes as long as the sort in which the fast path meets them anyway.
+    with checks.deferring(work, more, ["repeated_step"] * quick) as doubts:
+        contradictions = doubts.filter(code="action_frequency")["count"].sum()
+        work.query.define("ope_contradictions", f"select {contradictions} as contradictions")
+        if is_tabular(options.predictions):
+            fit_tabular(work)
+        if quick:
+            fast.keep_cells(work, modelled=options.predictions is not None)
     sums = ["ope_candidates", "ope_reward_scales", "ope_cells"]
     sums += ["ope_unlogged"] * (options.policies is not None)
     sums += ["ope_model_cells"] * (options.predictions is not None)
     with work.locally(*sums) as local:
-        local.keep("ope_timeline", "ope_step_totals", "ope_overlap", "ope_parts", "ope_points")
+        local.keep("ope_final_cells", "ope_step_sums", "ope_timeline", "ope_step_totals")
+        local.keep("ope_overlap", "ope_parts", "ope_points", "ope_mean_ratios")
         local.keep("ope_symptoms", "ope_trust")
         if work.log.bandit and not work.log.unit:
             work.take("ope_row_lines", local)
@@ -254,26 +194,7 @@ def _finishing(
         yield local, doubts
 
 
-def _guardrails(work: OpenLog, options: _Options) -> dict[str, tuple[Guardrail, OpenLog]]:
-    """By stage, each guardrail with a twin of the unused workspace that has it as the reward."""
-    twins = {}
-    for n, text in enumerate(as_list(options.guardrail), 1):
-        guardrail, twin = Guardrail.parse(text), copy(work)
-        twin.log = replace(work.log, reward=work.columns.require(guardrail.column, "--guardrail"))
-        twin.query = work.query.copy()
-        twin.roles, twin.names = set(work.roles), dict(work.names)
-        twin.selected, twin.kept = dict(work.selected), dict(work.kept)
-        twins[f"ope_lifts_{n}"] = guardrail, twin
-    return twins
-
-
-def _stack(work: Workspace, guardrails: Mapping[str, tuple[Guardrail, OpenLog]]) -> None:
-    if guardrails:
-        lifts = (guardrail.lifts(stage) for stage, (guardrail, _) in guardrails.items())
-        work.query.define("ope_guardrail_lifts", "\nunion all\n".join(lifts), guardrails)
-
-
-def _settings(log: Log, options: _Options) -> dict[str, Any]:
+def _settings(log: Log, options: Options) -> dict[str, Any]:
     def described(source: Source) -> str | None:
         return None if source is None else sources.describe(source)
 

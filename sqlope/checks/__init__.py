@@ -1,11 +1,12 @@
 """Run the checks: errors stop an analysis, and doubts stand beside its result."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 import polars as pl
 
 from sqlope.checks.rules import COUNTED, Check, checks_for, counting
-from sqlope.errors import DataError
+from sqlope.errors import DataError, QueryError
 from sqlope.log import OpenLog
 from sqlope.query import Sql
 from sqlope.workspace import Workspace
@@ -38,9 +39,22 @@ def require_valid(work: OpenLog, more: Sequence[Check] = ()) -> pl.DataFrame:
     return findings
 
 
-def inspect(work: OpenLog, more: Sequence[Check] = ()) -> pl.DataFrame:
+@contextmanager
+def deferring(work: OpenLog, more: Sequence[Check], codes: Sequence[str]) -> Iterator[pl.DataFrame]:
+    """As `require_valid`, for a block whose queries fail by themselves on the faults `codes`."""
+    findings = inspect(work, more, but=codes)
+    if "error" in findings["severity"]:
+        require_valid(work, more)
+    try:
+        yield findings
+    except QueryError:
+        require_valid(work, more)
+        raise
+
+
+def inspect(work: OpenLog, more: Sequence[Check] = (), but: Sequence[str] = ()) -> pl.DataFrame:
     """Every finding on the columns in use and the policies."""
-    checks = [*checks_for(work.roles, work.names), *more]
+    checks = [c for c in (*checks_for(work.roles, work.names), *more) if c.code not in but]
     if work.engine.dialect == "duckdb" and not work.log.bandit:
         work.query.swap(**COUNTED)
         # Each further key slows the grouping, even one that is a copy or a constant.
@@ -50,9 +64,6 @@ def inspect(work: OpenLog, more: Sequence[Check] = ()) -> pl.DataFrame:
         )
         work.keep("ope_episodes")
     if "action" in work.names and "propensity" in work.roles:
-        if "state_1" not in work.selected:
-            work.use(state_1="0")
-            work.query.values["state"] = "state_1"
         work.keep("ope_choices")
     elif "policies" in work.roles and "propensity" not in work.selected:
         work.use(propensity="1")  # ope_choices finds the unlisted states, and reads one.
@@ -80,8 +91,7 @@ def _finding(work: Workspace, check: Check, count: int, log: OpenLog) -> tuple[o
     work.query.define("ope_examples", some, ["ope_offenders"])
     names = log.names | ({"episode": "row"} if log.log.bandit else {})
     hidden = {"step"} if log.log.bandit else set()
-    of_nothing = check.code in ("empty_log", "no_policies")
-    rows = [] if of_nothing else work.fetch("ope_examples").to_dicts()
+    rows = work.fetch("ope_examples").to_dicts() if check.shown else []
     examples = "; ".join(
         ", ".join(
             f"{names.get(key, key)} {_written(value)}"

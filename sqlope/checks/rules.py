@@ -8,6 +8,13 @@ MOST_POLICIES = 2000
 # On DuckDB these files take the place of two stages, and find repeated steps with less work.
 COUNTED = {"ope_episodes": "ope_counted_episodes", "ope_repeated_steps": "ope_uncounted_repeats"}
 
+# With these, OFF_RATIO takes each step as an episode of its own, and so sorts nothing.
+UNORDERED = {
+    "ope_steps": "ope_bandit_steps",
+    "ope_products": "ope_bandit_products",
+    "ope_step_sums": "ope_ratio_sums",
+}
+
 
 @dataclass(frozen=True)
 class Check:
@@ -15,23 +22,30 @@ class Check:
     stage: str
     where: str
     message: str  # Its {count} is the number of offending rows.
-    shown: str = "*"
+    shown: str | None = "*"  # The columns of examples; None where the fault is a lack of rows.
     severity: str = "error"
 
     @property
     def offenders(self) -> str:
-        return f"select {self.shown} from {self.stage} where {self.where}"
+        return f"select {self.shown or '*'} from {self.stage} where {self.where}"
 
 
 def counting(checks: Iterable[Check]) -> str:
     """One row with each check's count, as `count_<n>`. It reads each stage once."""
-    by_stage: dict[str, list[str]] = {}
-    for n, check in enumerate(checks):
-        count = f"count(case when {check.where} then 1 end) as count_{n}"
-        by_stage.setdefault(check.stage, []).append(count)
-    listed = {stage: ",\n    ".join(counts) for stage, counts in by_stage.items()}
-    tallies = (f"(select\n    {sql}\nfrom {stage}) as of_{stage}" for stage, sql in listed.items())
-    return "select * from " + "\ncross join ".join(tallies)
+    numbered = dict(enumerate(checks))
+
+    def tally(stage: str) -> str:
+        counts = (
+            f"count(case when {check.where} then 1 end)" if check.stage == stage else "0"
+            for check in numbered.values()
+        )
+        named = ",\n    ".join(f"{count} as count_{n}" for n, count in enumerate(counts))
+        return f"select\n    {named}\nfrom {stage}"
+
+    # A stack of tallies is planned far faster than a product of them.
+    tallies = "\nunion all\n".join(map(tally, dict.fromkeys(c.stage for c in numbered.values())))
+    totals = ", ".join(f"max(count_{n}) as count_{n}" for n in numbered)
+    return f"select {totals} from (\n{tallies}\n) as tallies"
 
 
 def checks_for(roles: Collection[str], names: Mapping[str, str]) -> list[Check]:
@@ -59,7 +73,7 @@ def _of_rows(roles: Collection[str], names: Mapping[str, str]) -> Iterator[Check
         return Check(code, "ope_log", where, f"{_column(names, key)} {message}", shown)
 
     empty = "The log has no rows. Check its source, and any date window or split."
-    yield Check("empty_log", "ope_log_size", "steps = 0", empty)
+    yield Check("empty_log", "ope_log_size", "steps = 0", empty, None)
     empty = "is empty in {count} row(s). Fill it in, or leave those episodes out."
     for key in ("episode", "step", "unit", "time"):
         if key in names:
@@ -146,7 +160,7 @@ def _of_outcomes(roles: Collection[str]) -> Iterator[Check]:
 def _of_policies(roles: Collection[str], names: Mapping[str, str]) -> Iterator[Check]:
     state = ", ".join(["policy", *_states(names)])
     yield Check(
-        "no_policies", "ope_policy_count", "policy_rows = 0", "The policies table has no rows."
+        "no_policies", "ope_policy_count", "policies = 0", "The policies table has no rows.", None
     )
     yield Check(
         "too_many_policies",
@@ -179,8 +193,8 @@ def _of_policies(roles: Collection[str], names: Mapping[str, str]) -> Iterator[C
     )
     yield Check(
         "repeated_action",
-        "ope_policy_states",
-        "repeated_actions > 0",
+        "ope_repeated_actions",
+        "true",
         "{count} state(s) of a policy list an action twice. Remove the copies, or name every"
         " state column with --state.",
         state,
@@ -222,8 +236,8 @@ OFF_RATIO = Check(
 )
 NO_TRANSFORM = Check(
     "no_transform",
-    "ope_candidates_of_q",
-    "transform is null",
+    "ope_candidates",
+    "has_q = 1 and transform is null",
     "{count} policy(s) are given as Q-values, and each transform makes a different policy of"
     " them. Choose a transform: greedy, softmax:THETA, proportional or hardcode[:EPSILON].",
     "policy",

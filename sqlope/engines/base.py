@@ -41,10 +41,6 @@ class Engine(ABC):
     def frame(self, frame: pl.DataFrame) -> Stage:
         """A stage that holds a local frame."""
 
-    def keep(self, sql: str, stage: str) -> Stage | None:
-        """Store a statement's rows until `close`, if this engine can without a right to write."""
-        return None
-
     @abstractmethod
     def close(self) -> None:
         """Leave the connection as it was found."""

@@ -13,7 +13,7 @@ from sqlope.engines.base import SHOWN_FRAME, Engine, T, interruptibly
 from sqlope.engines.names import table_parts
 from sqlope.engines.urls import scrubbed
 from sqlope.errors import DataError, QueryError, UsageError
-from sqlope.query import Stage, identifier
+from sqlope.query import Stage, identifier, literal
 
 
 class DuckDB(Engine):
@@ -25,6 +25,7 @@ class DuckDB(Engine):
         memory_limit: str | None = None,
     ) -> None:
         self._cleanup = ExitStack()
+        self._is_empty = not db
         if isinstance(db, duckdb.DuckDBPyConnection):
             self.connection = db
         else:
@@ -40,10 +41,10 @@ class DuckDB(Engine):
             ) from None
         self._cleanup.callback(connection.close)
         connection.execute("set enable_progress_bar = false")
-        connection.execute("set temp_directory = ?", [spill])
+        connection.execute(f"set temp_directory = {literal(spill)}")
         if memory_limit:
             try:
-                connection.execute("set memory_limit = ?", [memory_limit])
+                connection.execute(f"set memory_limit = {literal(memory_limit)}")
             except duckdb.Error:
                 raise UsageError(f"{memory_limit!r} is no memory limit; write as 2GB.") from None
         return connection
@@ -61,6 +62,8 @@ class DuckDB(Engine):
         return sql
 
     def table(self, name: str) -> Stage:
+        if self._is_empty:
+            raise UsageError(f"{name!r} is no file. If it is a table, name its database with --db.")
         parts = ".".join(map(identifier, table_parts(name)))
         return Stage(f"select * from {parts}", native=True)
 
@@ -71,6 +74,7 @@ class DuckDB(Engine):
         return Stage(f"select * from {name}", native=True, shown=SHOWN_FRAME)
 
     def keep(self, sql: str, stage: str) -> Stage:
+        """Store a statement's rows until `close`, which needs no right to write."""
         name = _temporary_name(stage)
         self._run(lambda: self.connection.execute(f"create temp table {name} as {sql}"), sql, stage)
         self._cleanup.callback(self._drop, "table", name)

@@ -82,8 +82,6 @@ def add_policies(
     action = found.require(found.find(work.log.action) or "action")
     if work.log.state == "state" and not work.columns.find("state") and not found.find("state"):
         keys, states = {"state_1": "0"}, {}  # The policy is the same everywhere.
-        work.use(**keys)
-        work.query.bind(state=Sql("state_1"))
     else:
         work.use("state")
         keys = _state_keys(work, found)
@@ -124,9 +122,7 @@ def add_targets(work: OpenLog, targets: Sequence[str]) -> None:
             work.use(**{k: work.columns.key(n) if present else "0" for k, n in columns.items()})
             work.names |= columns if present else {}
     branches = " ".join(f"when {n} then {key}" for n, key in enumerate(keys, 1))
-    work.query.bind(
-        state=Sql(", ".join(work.log.states)), target=Sql(f"case candidate {branches} end")
-    )
+    work.query.bind(target=Sql(f"case candidate {branches} end"))
     work.query.swap(ope_ratios="ope_column_ratios")
     rows = [(n, name, None) for n, name in enumerate(names, 1)]
     columns = {"candidate": "integer", "policy": "varchar", "transform": "varchar"}

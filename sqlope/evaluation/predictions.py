@@ -68,7 +68,7 @@ def add_predictions(work: OpenLog, predictions: Source) -> Sequence[Check]:
                 " Give them with --policies, in place of --target."
             )
         query.swap(ope_forecasts="ope_tabular_forecasts")
-        query.bind(folded=True)
+        query.bind(row_fold=Sql("episode % 2"))
         query.bind(occasion=Sql(f"segment, fold, t, {query.values['state']}"))
         return ()
     _add_table(work, predictions)

@@ -2,13 +2,12 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from sqlope.checks.rules import Check
 from sqlope.errors import UsageError
 from sqlope.log import OpenLog
 from sqlope.options import choice
-from sqlope.query import Query, Sql, literal
+from sqlope.query import Query, Sql
 
 WEIGHTED = ("is", "wis", "pdis", "wpdis")
 MODELLED = ("dr", "wdr")
@@ -21,33 +20,6 @@ UNKNOWN_BASELINE = Check(
     " Write POLICY or, where it has several transforms, POLICY@TRANSFORM.",
     "policy, transform",
 )
-
-
-@dataclass(frozen=True)
-class Guardrail:
-    """A further reward that a policy must not harm: `COLUMN[:lower][:MARGIN]`."""
-
-    column: str
-    direction: int = 1  # -1 where lower is better.
-    margin: float | None = None
-
-    @classmethod
-    def parse(cls, text: str) -> "Guardrail":
-        rest, colon, last = text.rpartition(":")
-        try:
-            margin = _margin(float(last), "A guardrail's margin") if colon else None
-        except ValueError:
-            margin = None
-        named = text if margin is None else rest
-        return cls(named.removesuffix(":lower"), -1 if named.endswith(":lower") else 1, margin)
-
-    def lifts(self, statement: str) -> str:
-        """Its rows of `ope_guardrail_lifts`, from a statement that gives its `ope_lifts`."""
-        return (
-            f"select *, {literal(self.column)} as guardrail,"
-            f" cast({literal(self.margin)} as double) as margin, {self.direction} as direction"
-            f" from {statement}"
-        )
 
 
 def deciding(estimator: str | None, modelled: bool) -> str:
@@ -70,7 +42,7 @@ def add_verdicts(
     keep_original_rewards(query)
     query.bind(
         estimator=estimator,
-        margin=_margin(margin, "--margin"),
+        margin=size_of_lift(margin, "--margin"),
         baseline=baseline if named else NO_TEXT,
         sequential=sequential,
         by_row=by_row,
@@ -91,7 +63,7 @@ def keep_original_rewards(query: Query) -> None:
     query.bind(show_original=Sql(query.values["original"]), original=True)
 
 
-def _margin(margin: float, name: str) -> float:
+def size_of_lift(margin: float, name: str) -> float:
     if not (math.isfinite(margin) and margin >= 0):
         raise UsageError(f"{name} is {margin}; it is a size of lift, so 0 or more.")
     return float(margin)

@@ -17,7 +17,6 @@ def add_weights(
     gamma: float = 1.0,
     clip: float | None = None,
     rewards: str | Sequence[str] = "original",
-    with_logging: bool = False,
 ) -> None:
     """The log needs its candidates, rewards and propensities first or after."""
     if clip is not None and not clip > 0:
@@ -28,13 +27,12 @@ def add_weights(
         clip=Sql("cast(null as double)") if clip is None else float(clip),
         original="original" in scales or not scales,
         normalized="normalized" in scales,
-        with_logging=with_logging,
     )
     if work.log.bandit:
         work.query.swap(ope_products="ope_bandit_products")
         if not work.log.unit:
             work.query.swap(ope_steps="ope_bandit_steps", ope_cells="ope_bandit_cells")
-            work.query.bind(with_logging=False, logging_cells=with_logging, folded=False)
+            work.query.bind(row_fold=0)
 
 
 def add_delayed_reward(work: OpenLog, outcomes: Source, outcome: str, missing: str) -> None:

@@ -13,6 +13,7 @@ from sqlope.checks.rules import NO_TRANSFORM, Check, checks_for
 from sqlope.engines import DuckDB, Engine
 from sqlope.engines.warehouse import Warehouse
 from sqlope.errors import QueryError, UsageError
+from sqlope.evaluation.options import columns_named
 from sqlope.log import Log, OpenLog
 from sqlope.query import Stage
 from sqlope.sources import Source
@@ -54,7 +55,7 @@ class Draft(OpenLog):
                 f"{dialect} cannot plan a guardrail inside the same SQL. Compile it apart, with"
                 " its column as --reward, or use `sqlope evaluate`."
             )
-        super().__init__(log, _Writer(dialect), evaluate.columns_named(options))
+        super().__init__(log, _Writer(dialect), columns_named(options))
         self.use()
         self._more_checks = evaluate.define(self, **options)
 

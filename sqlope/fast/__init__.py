@@ -1,17 +1,16 @@
 """Take the running products of a large log by DuckDB's fast path, in bounded memory.
 
-It gives the same rows as the window functions in `sql/weights`, which remain the definition.
+It gives the same sums as the window functions in `sql/weights`, which remain the definition.
 """
 
 import math
 from collections.abc import Iterator
-from contextlib import contextmanager
 
 import duckdb
 import polars as pl
 
 from sqlope.engines import DuckDB
-from sqlope.fast.lanes import Lanes, logarithm
+from sqlope.fast.lanes import Lanes, Route, logarithm
 from sqlope.log import OpenLog
 
 # Below this many steps times candidates, planning the fast path costs more than it saves.
@@ -26,44 +25,30 @@ MOST_BYTES = 4e9  # A pass stays under this, and under half of DuckDB's memory l
 STEPS_A_TURN = 700
 
 
-def keep_cells(work: OpenLog, modelled: bool = False) -> None:
-    """Keep `ope_cells`, and `ope_model_cells` if `modelled`, where the fast path pays."""
-    with _pooling(work, "ope_lane_sums", modelled) as lanes:
-        if lanes:
-            lanes.define("ope_terms", "ope_lane_terms")
-            work.keep("ope_cells")
-        if lanes and modelled:
-            work.keep(lanes.define("ope_model_cells", "ope_lane_model_cells"))
-
-
-def keep_episode_values(work: OpenLog) -> None:
-    """Keep `ope_episode_values`, where the fast path pays."""
-    with _pooling(work, "ope_lane_episode_sums") as lanes:
-        if lanes:
-            lanes.define("ope_episode_terms", "ope_lane_episode_terms")
-            work.keep("ope_episode_values")
-
-
-@contextmanager
-def _pooling(work: OpenLog, sums: str, modelled: bool = False) -> Iterator[Lanes | None]:
-    """Run the file `sums` over a log that has passed its checks, giving `ope_pooled_lanes`."""
+def pays(work: OpenLog) -> bool:
     if not isinstance(work.engine, DuckDB) or work.log.bandit:
-        yield None
-        return
+        return False
     work.keep("ope_candidates")
+    return work.fetch("ope_job_size").item() >= WORTHWHILE
+
+
+def keep_cells(work: OpenLog, modelled: bool = False) -> None:
+    """Keep `ope_cells`, and `ope_model_cells` if `modelled`. A repeated step is a QueryError."""
     lengths = work.fetch("ope_lengths").sort("length")
-    if lengths["steps"].sum() * lengths["candidates"][0] < WORTHWHILE:
-        yield None
-        return
     # Findings show SQL for the definition, so the fast path's stages go on a copy.
     definition, work.query = work.query, work.query.copy()
-    lanes = _lanes(work, lengths["candidates"][0], modelled)
-    passes = list(_passes(lanes, sums, lengths, by_column="targets" in work.roles))
-    if passes != ["ope_streams"]:  # Walks run side by side only when they are stored.
-        work.keep(*passes)
-    lanes.stack("ope_pooled_lanes", passes)
-    yield lanes
-    work.query = definition
+    try:
+        lanes = _lanes(work, lengths["candidates"][0], modelled)
+        passes = _passes(lanes, lengths, by_column="targets" in work.roles)
+        stages = [lanes.stack(f"ope_pass_{n}", sums) for n, sums in enumerate(passes, 1)]
+        work.keep(*stages)
+        sums = lanes.stack("ope_pooled_lanes", stages)
+        work.query.inlined += (sums,)
+        work.keep(lanes.cells("ope_cells", sums))
+        if modelled:
+            work.keep(lanes.define("ope_model_cells", "ope_lane_model_cells", sums=sums))
+    finally:
+        work.query = definition
 
 
 def _lanes(work: OpenLog, candidates: int, modelled: bool) -> Lanes:
@@ -73,39 +58,39 @@ def _lanes(work: OpenLog, candidates: int, modelled: bool) -> Lanes:
         keys = ", ".join([*work.log.states, "action"])
         no_choices = f"select {keys}, 0 as choice from ope_log where false"
         query.define("ope_lane_choices", no_choices, ["ope_log"])
-        query.define("ope_lane_targets", "select 0 as batch, 0 as choice")
+        query.define("ope_lane_targets", "select 0 as slot")
     else:
         batches = math.ceil(candidates / MOST_LANES)
         lanes = Lanes(query, math.ceil(candidates / batches), modelled=modelled)
         work.keep("ope_probabilities")
         lanes.define("ope_lane_targets")
-    work.keep("ope_routes", lanes.define("ope_lanes"), "ope_lane_choices", "ope_lane_targets")
+    work.keep(lanes.routes(), "ope_cohorts", "ope_lane_choices")
+    work.keep(lanes.define("ope_lanes"), "ope_lane_targets")
     if modelled:
         work.keep(lanes.define("ope_lane_forecasts"))
     return lanes
 
 
-def _passes(lanes: Lanes, sums: str, lengths: pl.DataFrame, by_column: bool) -> Iterator[str]:
-    """Stages that each fit in memory, and between them sum every episode."""
+def _passes(lanes: Lanes, lengths: pl.DataFrame, by_column: bool) -> Iterator[list[str]]:
+    """Sums that fit in memory together, and between them cover every episode."""
     candidates, threads, memory = lengths.select("candidates", "threads", "memory").row(0)
     abreast = min(threads, MOST_THREADS)  # A stream, and what follows a walk, takes one thread.
     # DuckDB 1.5 would build a walk's hash table anew at every turn.
     can_walk = not duckdb.__version__.startswith("1.")
-    few = candidates == lanes.count and (candidates <= MOST_STREAMED or not can_walk)
-    if few and not lanes.modelled:
+    if candidates == lanes.count and (candidates <= MOST_STREAMED or not can_walk):
         longest = max(lengths["length"].filter(lengths["length"] <= LONGEST_STREAM), default=0)
-        streams = [lanes.streamed(longest, part, abreast) for part in range(abreast)]
-        if longest:
-            yield lanes.summed("ope_streams", sums, streams)  # A sort spills by itself.
+        routes = [Route("stream", f"length <= {longest}", n, abreast) for n in range(abreast)]
+        if longest:  # A sort spills by itself.
+            yield [lanes.streamed(route, longest) for route in routes]
     else:
         longest = _longest_walk(lengths, candidates) if can_walk else 0
         needed = _bytes_needed(lengths.filter(pl.col("length") <= longest), candidates, by_column)
         parts = abreast * math.ceil(needed / min(MOST_BYTES, memory / 2))
-        walks = [lanes.products("walk", f"length <= {longest}", n, parts) for n in range(parts)]
+        routes = [Route("walk", f"length <= {longest}", n, parts) for n in range(parts)]
         for n in range(0, parts, abreast):
-            yield lanes.summed(f"ope_pass_{n // abreast + 1}", sums, walks[n : n + abreast])
+            yield [lanes.stepped(route, "walk") for route in routes[n : n + abreast]]
     if lengths["length"][-1] > longest:
-        yield lanes.summed("ope_long", sums, [lanes.products("window", f"length > {longest}")])
+        yield [lanes.stepped(Route("long", f"length > {longest}"), "window")]
 
 
 def _longest_walk(lengths: pl.DataFrame, candidates: int) -> int:

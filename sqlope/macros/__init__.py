@@ -1,14 +1,11 @@
 """The `ope.*` table macros of DuckDB, built from the files in `sql/`. One module a subject."""
 
-from importlib import import_module
-from pkgutil import iter_modules
-
+from sqlope.macros import alignment, evaluate, mochi, verdicts
 from sqlope.macros.base import Macro
 
 
 def all_macros() -> list[Macro]:
-    modules = (import_module(f"{__name__}.{module.name}") for module in iter_modules(__path__))
-    return [macro for module in modules if hasattr(module, "macros") for macro in module.macros()]
+    return [*alignment.macros(), *evaluate.macros(), *mochi.macros(), *verdicts.macros()]
 
 
 def definitions() -> list[str]:

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from sqlope.checks.rules import NO_TRANSFORM, OFF_RATIO, Check
-from sqlope.fast.lanes import Lanes, logarithm
+from sqlope.checks.rules import NO_TRANSFORM, OFF_RATIO, UNORDERED, Check
+from sqlope.fast.lanes import Lanes, Route, logarithm
 from sqlope.macros.base import (
     REQUIRED,
     Macro,
@@ -41,6 +41,7 @@ DEMANDS = {
     "unlisted in ('error', 'logging')": "unlisted is 'error' or 'logging'.",
 }
 _LANES = 6
+_LONGEST_STREAM = 256
 BY_ROW = "bandit and unit is null"
 _BY_TABLE = "target is null"
 _NO_POLICIES = "select '' as policy, 0 as state, 0 as action, 0 as q, 0 as probability where false"
@@ -55,18 +56,20 @@ _BAD_TARGET = Check(
 
 def macros() -> list[Macro]:
     checks = evaluation_checks()
-    steps = evaluation(with_logging=False)
-    listing = steps.copy()
+    steps = evaluation()
+    unordered = steps.copy()
+    unordered.stages |= {stage: steps.stage(file) for stage, file in UNORDERED.items()}
+    listing = unordered.copy()
     add_findings(listing, [*checks, OFF_RATIO])
     return [
         Macro("weights", PARAMETERS, steps, "ope_step_weights", checks, DEMANDS),
         Macro("episodes", PARAMETERS, steps, "ope_episode_estimates", checks, DEMANDS),
         Macro("check", PARAMETERS, listing, "ope_findings"),
-        _offenders(steps, [*checks, OFF_RATIO]),
+        _offenders(unordered, [*checks, OFF_RATIO]),
     ]
 
 
-def evaluation(with_logging: bool) -> Query:
+def evaluation() -> Query:
     """The stages of an evaluation, on the arguments in PARAMETERS."""
     columns, names = each("target", '"'), each("target", "'")
     query = log_query(
@@ -85,7 +88,7 @@ def evaluation(with_logging: bool) -> Query:
     query.define(
         "ope_column_candidates",
         "select cast(n as integer) as candidate, policy, cast(null as varchar) as transform,"
-        " cast(null as varchar) as kind, cast(null as double) as parameter"
+        " cast(null as varchar) as kind, cast(null as double) as parameter, 0 as has_q"
         f" from unnest([{names}]) with ordinality as targets(policy, n)",
     )
     query.bind(
@@ -94,24 +97,20 @@ def evaluation(with_logging: bool) -> Query:
         original=Sql(f"contains({argument('rewards', 'varchar')}, 'original')"),
         normalized=Sql(f"contains({argument('rewards', 'varchar')}, 'normalized')"),
         follow_unlisted=Sql(f"({argument('unlisted', 'varchar')} = 'logging')"),
-        with_logging=either(BY_ROW, "false", literal(with_logging)),
-        logging_cells=with_logging,
-        folded=False,
+        row_fold=0,
         target=Sql("targets[candidate]"),
     )
     switch(query, "ope_candidates", _BY_TABLE, "ope_candidates", "ope_column_candidates")
     switch(query, "ope_ratios", _BY_TABLE, "ope_ratios", "ope_column_ratios")
-    for stage in ("positions", "episodes", "steps", "products", "cells"):
+    for stage in ("episodes", "steps", "products", "cells"):
         switch(query, f"ope_{stage}", BY_ROW, f"ope_bandit_{stage}", f"ope_{stage}")
     query.define("ope_no_mixed_episodes", "select 0 as episode, 1 as units, 1 as segments")
     switch(query, "ope_mixed_episodes", "bandit", "ope_no_mixed_episodes", "ope_mixed_episodes")
-    if with_logging:
-        _take_fast_path(query)
     return query
 
 
-def _take_fast_path(query: Query) -> None:
-    """A macro cannot size its lanes and passes by the data, as Python does; these suit most."""
+def take_fast_path(query: Query) -> None:
+    """A macro is planned before it sees the data, so it holds every way, and most get no rows."""
     target = f"targets[batch * {_LANES} + $lane]"
     lanes = Lanes(
         query,
@@ -119,13 +118,28 @@ def _take_fast_path(query: Query) -> None:
         chance=either(_BY_TABLE, "chance_$lane", target),
         log_chance=either(_BY_TABLE, "log_chance_$lane", logarithm(target)),
     )
+    lanes.routes()
     lanes.define("ope_lanes")
     lanes.define("ope_lane_targets")
-    longest = either("version() like 'v1.%'", "0", "2000")
-    walks = [lanes.products("walk", f"length <= {longest}", part, 2) for part in (0, 1)]
-    window = lanes.products("window", f"length > {longest}")
-    lanes.summed("ope_pooled_lanes", "ope_lane_sums", [*walks, window])
-    lanes.define("ope_terms", "ope_lane_terms")
+    one = replace(
+        lanes, count=1, log_chance=either(_BY_TABLE, "log_chance_1", logarithm("targets[1]"))
+    )
+    streamed = f"(select if(count(*) = 1, {_LONGEST_STREAM}, 0) from ope_candidates)"
+    walked = either("version() like 'v1.%'", streamed, "2000")
+    streams = [
+        one.streamed(Route("stream", f"length <= {streamed}", n, 2), _LONGEST_STREAM)
+        for n in (0, 1)
+    ]
+    walks = [
+        lanes.stepped(Route("walk", f"length > {streamed} and length <= {walked}", n, 2), "walk")
+        for n in (0, 1)
+    ]
+    window = lanes.stepped(Route("long", f"length > {walked}"), "window")
+    cells = [
+        one.cells("ope_streamed_cells", one.stack("ope_streams", streams)),
+        lanes.cells("ope_walked_cells", lanes.stack("ope_walks", [*walks, window])),
+    ]
+    switch(query, "ope_cells", BY_ROW, "ope_bandit_cells", lanes.stack("ope_fast_cells", cells))
 
 
 def evaluation_checks() -> list[Check]:

@@ -1,7 +1,7 @@
 """The stages through which a macro reads its log and its policies."""
 
 from sqlope.checks.rules import COUNTED, Check, checks_for
-from sqlope.log import LOG_STAGES
+from sqlope.log import INPUT_STAGES
 from sqlope.macros.base import argument, column, either, rows_of
 from sqlope.query import Query, Sql
 from sqlope.workspace import selection
@@ -45,7 +45,7 @@ def log_query(*roles: str, named: tuple[str, ...] = (), **extra: str) -> Query:
         text = f"nullif(cast({column('by')} as varchar), '')"
         columns["segment"] = f"""coalesce({text}, {either('"by" is null', "''", "'(empty)'")})"""
     columns |= {role: _ROLES[role] for role in roles} | extra
-    query = Query(swaps=dict(COUNTED), inlined=LOG_STAGES)
+    query = Query(swaps=dict(COUNTED), inlined=INPUT_STAGES)
     others = "columns(lambda c: lower(c) not in ('episode', 'step'))"
     numbered = either("bandit", f"{others}, row_number() over () as episode, 1 as step", "*")
     query.define("ope_log_source", rows_of("log", numbered if "bandit" in named else "*"))

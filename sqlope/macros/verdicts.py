@@ -49,7 +49,8 @@ _JUDGING_DEMANDS = {
 def macros() -> list[Macro]:
     estimating = _estimating()
     checks = [
-        *evaluate.evaluation_checks(),
+        # The fast path refuses a repeated step by itself.
+        *(check for check in evaluate.evaluation_checks() if check.code != "repeated_step"),
         *(_switched(estimating, _TABLE, check) for check in PREDICTION_CHECKS),
         _switched(estimating, _TABULAR, TOO_LARGE),
     ]
@@ -81,14 +82,15 @@ _GUARDED = (
 
 
 def _estimating() -> Query:
-    query = evaluate.evaluation(with_logging=True)
+    query = evaluate.evaluation()
+    evaluate.take_fast_path(query)
     keep_original_rewards(query)
     query.bind(
         estimator="wpdis",
         baseline=Sql("cast(null as varchar)"),
         sequential=argument("sequential", "boolean"),
         by_row=either(evaluate.BY_ROW, "true", "false"),
-        folded=either(_TABULAR, "true", "false"),
+        row_fold=either(_TABULAR, "episode % 2", "0"),
         test_frequencies=either("target is null and not estimate_propensity", "true", "false"),
     )
     switch(query, "ope_unlogged", "target is null", "ope_unlogged", "ope_nothing_unlogged")

@@ -17,10 +17,10 @@ import polars as pl
 
 import sqlope
 from sqlope import progress, sources
-from sqlope.analyses.evaluate import columns_named
 from sqlope.display.data import to_json
 from sqlope.engines import DuckDB, is_url, without_password
 from sqlope.errors import SqlopeError
+from sqlope.evaluation.options import columns_named
 from sqlope.log import Log
 from sqlope.nightly import store
 from sqlope.nightly.config import Config, Job

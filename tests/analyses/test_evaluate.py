@@ -184,3 +184,15 @@ def test_the_results_sql_is_a_script_that_gives_the_estimates():
     columns = result["estimates"].columns
     replayed = next(each.pl() for each in answers if each is not None and each.columns == columns)
     assert values(replayed) == pytest.approx(values(result["estimates"]))
+
+
+def test_a_failed_select_does_not_show_its_password():
+    select = "select 'host=db password=hunter2' as link, nothing from range(3)"
+    with pytest.raises(sqlope.SqlopeError, match="nothing") as failure:
+        sqlope.evaluate(select, target="target")
+    assert "hunter" not in str(failure.value)
+
+
+def test_a_table_with_no_database_asks_for_one():
+    with pytest.raises(sqlope.SqlopeError, match="--db"):
+        sqlope.evaluate("steps", target="target")

@@ -8,7 +8,7 @@ import pytest
 
 from sqlope import Log, evaluate
 from sqlope.errors import DataError, UsageError
-from sqlope.evaluation.verdicts import Guardrail
+from sqlope.evaluation.guardrails import Guardrail
 from sqlope.simulation import policy_table
 from tests.analyses.verdict_cases import LOG, POLICIES, TABLE, WORLD, row
 

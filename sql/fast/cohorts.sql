@@ -1,0 +1,2 @@
+select distinct cohort, segment, bucket
+from ope_routes

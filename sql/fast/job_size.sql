@@ -1,0 +1,1 @@
+select (select count(*) from ope_log) * (select count(*) from ope_candidates) as weights

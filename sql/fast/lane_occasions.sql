@@ -1,0 +1,3 @@
+select $occasion, forced, action, forecast
+from ope_lane_forecasts
+where batch = 0
