@@ -94,13 +94,15 @@ def _ranked(
 ) -> pl.DataFrame:
     """Each policy's own states, largest gap first; a column that it ignores is null."""
     blanked = (pl.when(~pl.col("policy").is_in(names)).then(key) for key, names in ignored.items())
+    times = pl.col("times_visited", "times_followed")
+    if ignored:
+        own = "policy", *keys, "best_action", "gap", "median_gap", "critical"
+        visits = visits.with_columns(*blanked).group_by(own).agg(times.sum())
+    rank = pl.col("gap").rank("min", descending=True).over("policy").cast(pl.Int64)
     return (
-        visits.with_columns(*blanked, critical=pl.col("critical") == 1)
-        .group_by("policy", *keys, "best_action", "gap", "median_gap", "critical")
-        .agg(pl.col("times_visited", "times_followed").sum().cast(pl.Int64))
+        visits.with_columns(times.cast(pl.Int64), critical=pl.col("critical") == 1)
         .sort("policy", -pl.col("gap"), *keys, nulls_last=True)
-        .insert_column(1, (-pl.col("gap")).rank("min").over("policy").alias("gap_rank"))
-        .cast({"gap_rank": pl.Int64})
+        .insert_column(1, rank.alias("gap_rank"))
     )
 
 

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 _TOLERANCE = 1e-13
 _MAX_SWEEPS = 100_000
 _MAX_MULTIPLICATIONS = 50_000_000_000
+# Past both of these, the sweeps go on only while their pace promises an end within the budget.
+_PATIENT_SWEEPS, _PATIENT_MULTIPLICATIONS = 1000, 1_000_000_000
 
 
 class NoConvergence(ArithmeticError):
@@ -102,12 +104,18 @@ def _fixed_point(
     sweep: Callable[[np.ndarray], np.ndarray], size: int, cost: int, gamma: float
 ) -> np.ndarray:
     values, change = np.zeros(size), np.zeros(size)
-    for _ in range(min(_MAX_SWEEPS, _MAX_MULTIPLICATIONS // (cost + size))):
+    budget = min(_MAX_SWEEPS, _MAX_MULTIPLICATIONS // (cost + size))
+    patience, changes = max(_PATIENT_SWEEPS, _PATIENT_MULTIPLICATIONS // (cost + size)), []
+    for done in range(budget):
         previous, values = values, sweep(values)
         before, change = change, values - previous
         largest = np.abs(change).max()
-        if largest <= _TOLERANCE * np.abs(values).max():
+        if largest <= (enough := _TOLERANCE * np.abs(values).max()):
             return values
+        changes.append(largest)
+        pace = min(largest / changes[done // 2], 1)
+        if done > patience and largest * pace ** (4 * budget / done) > enough:
+            break
         # Once each change is a fixed fraction of the last, the rest is a geometric series.
         # Undiscounted, there may be other fixed points for such a leap to land on.
         if gamma < 1 and before.any():

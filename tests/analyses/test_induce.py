@@ -133,7 +133,10 @@ def test_a_split_policy_lists_the_other_parts_states():
 LOOP = pl.DataFrame({"episode": 1, "step": [1, 2, 3], "state": 0, "action": [0, 0, 1], "reward": 1})
 
 
-def test_undiscounted_values_converge_or_say_why():
+def test_undiscounted_values_converge_or_say_why(monkeypatch):
+    # With no budget to run out of, only the lack of progress can end the sweeps.
+    for name, value in {"MAX_SWEEPS": 10**9, "PATIENT_MULTIPLICATIONS": 0}.items():
+        monkeypatch.setattr(f"sqlope.statistics.value_iteration._{name}", value)
     assert sqlope.induce(LOOP.head(2), gamma=1)["summary"]["ecr", "reason"].row(0) == (
         pytest.approx(2),
         "few_units",
