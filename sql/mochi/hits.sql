@@ -11,4 +11,5 @@ select
 from ope_recommendations as offers
 join ope_moves as moves
     on moves.episode = offers.episode and moves.step = offers.step and moves.action = offers.item
+where offers.rank <= (select max(k) from ope_cuts)
 group by offers.policy, moves.episode, moves.step, moves.previous, moves.action

@@ -13,8 +13,7 @@ from (
         action,
         $logged_propensity as logged_propensity,
         forced,
-        lag(action) over (partition by episode order by step) as previous,
-        row_number() over (partition by episode order by step) as place
+        lag(action) over (partition by episode order by step) as previous
     from ope_log
 ) as steps
-where place > 1 and forced = 0
+where previous is not null and forced = 0
