@@ -7,12 +7,20 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from sqlope.checks.rules import Check
 from sqlope.log import Log
 from sqlope.sources import Source, describe
 from sqlope.statistics.multiple import holm
 from sqlope.statistics.ttests import Group, TTest, cohens_d, sample_size, t_test
 
 SPLIT_COLUMNS: dict[str, Any] = {"median": pl.Float64, "undecided": pl.Int64}
+TOO_LARGE = Check(
+    "study_too_large",
+    "ope_study_size",
+    "policies * episodes > 50000000",
+    "Policies times episodes pass 50 million, the limit for one study. Judge the policies in"
+    " groups, with a SELECT.",
+)
 
 
 def by_policy(episodes: pl.DataFrame) -> dict[str, pl.DataFrame]:

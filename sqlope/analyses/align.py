@@ -10,7 +10,14 @@ from sqlope.checks import require_valid
 from sqlope.evaluation.policies import Transform, add_policies
 from sqlope.evaluation.weights import REWARD_SCALES, add_weights
 from sqlope.fast.packed import episode_values, speed_up_agreements
-from sqlope.groups import SPLIT_COLUMNS, MedianSplit, by_policy, comparisons, study_settings
+from sqlope.groups import (
+    SPLIT_COLUMNS,
+    TOO_LARGE,
+    MedianSplit,
+    by_policy,
+    comparisons,
+    study_settings,
+)
 from sqlope.log import Log, open_log
 from sqlope.options import as_list
 from sqlope.outcomes import join_outcomes, read_outcomes
@@ -55,7 +62,7 @@ def align(
         add_weights(work, gamma=gamma, rewards=REWARD_SCALES)
         add_policies(work, policies, transforms, unlisted)
         scores = read_outcomes(work, outcomes, outcome=outcome)
-        doubts = require_valid(work)
+        doubts = require_valid(work, [TOO_LARGE])
         work.keep("ope_ranked_actions")
         speed_up_agreements(work, "ope_agreements", "ope_judged_choices")
         matched = join_outcomes(work.fetch("ope_carry_out"), scores)

@@ -8,7 +8,14 @@ from sqlope.checks import require_valid
 from sqlope.checks.rules import Check
 from sqlope.evaluation.policies import add_policies
 from sqlope.fast.packed import speed_up_agreements
-from sqlope.groups import SPLIT_COLUMNS, MedianSplit, by_policy, comparisons, study_settings
+from sqlope.groups import (
+    SPLIT_COLUMNS,
+    TOO_LARGE,
+    MedianSplit,
+    by_policy,
+    comparisons,
+    study_settings,
+)
 from sqlope.induction.features import BASED_ON, ignored_columns
 from sqlope.log import Log, OpenLog, open_log
 from sqlope.outcomes import join_outcomes, read_outcomes
@@ -50,7 +57,7 @@ def critical(
     with open_log(log) as work:
         found = add_policies(work, policies, None, unlisted, wanted=[BASED_ON])
         scores = read_outcomes(work, outcomes, outcome=outcome)
-        require_valid(work, [NEEDS_Q])
+        require_valid(work, [NEEDS_Q, TOO_LARGE])
         if ignored := ignored_columns(work, found):
             _count_own_states_once(work, ignored)
         work.keep("ope_choices", "ope_ranked_actions", "ope_critical_states")

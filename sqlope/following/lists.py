@@ -5,6 +5,7 @@ from typing import NoReturn
 
 import polars as pl
 
+from sqlope.checks.rules import MOST_POLICIES
 from sqlope.errors import DataError, UsageError
 from sqlope.following import rules
 from sqlope.following.moves import refuse
@@ -32,6 +33,11 @@ def score_source(
     cover = _cover(work)
     if cover["doubtful_ranks"].sum():
         refuse(work, [rules.REPEATED_RANK])
+    if cover.height > MOST_POLICIES:
+        raise DataError(
+            f"The recommendations name {cover.height:,} policies, and the limit for one run is"
+            f" {MOST_POLICIES:,}. Check the column 'policy', or judge them in groups."
+        )
     if cover.is_empty():
         _refuse_lists(work, "The recommendations have no rows. Give a list for each step.")
     if astray := cover.filter(listed_moves=0)["policy"].to_list():

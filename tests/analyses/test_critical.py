@@ -81,6 +81,13 @@ def test_equal_gaps_give_a_reason(tmp_path):
     assert "No state is critical" in result.report(tmp_path / "report.html").read_text()
 
 
+def test_a_study_too_large_for_memory_is_refused():
+    log = pl.DataFrame({"episode": range(25_001), "step": 1, "state": 0, "action": 0})
+    policies = pl.DataFrame({"policy": range(2000), "state": 0, "action": 0, "q": 1})
+    with pytest.raises(DataError, match=r"50 million.*policies 2000, episodes 25001"):
+        sqlope.critical(log, policies=policies, outcomes=log, outcome="step")
+
+
 def test_probabilities_are_refused():
     with pytest.raises(DataError, match="no Q-values"):
         by_length({"probability": [0.5] * 4})

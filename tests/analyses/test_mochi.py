@@ -241,6 +241,7 @@ def test_bad_lists_are_refused(warehouse, lists, message):
             "forced step",
         ),
         ({"log": LOG.unique("episode")}, "no moves"),
+        ({"recommendations": LISTS[[0] * 2001].with_columns(policy=np.arange(2001))}, "2,001"),
         ({"count_on": study(1, 3)[0], "smoothing": 0}, "never occur.*smoothing"),
         ({"count_on": LOG.drop("action")}, "--count-on.*no column 'action'"),
         ({"outcomes": OUTCOMES.filter(episode="s00")}, "No episode with an outcome has a second"),
