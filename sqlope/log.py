@@ -22,6 +22,7 @@ from sqlope.workspace import Workspace, selection
 INPUT_STAGES = (
     *("ope_log_source", "ope_whole_log", "ope_logged", "ope_log"),
     *("ope_policies_source", "ope_policies"),
+    "ope_units",  # Of a stored copy, PostgreSQL would expect 1 row in 200 to match the segment.
 )
 _ROLES = ("episode", "step", "action", "reward", "propensity", "correct", "unit", "time", "forced")
 _RESULT_COLUMNS = {

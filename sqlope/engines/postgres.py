@@ -13,6 +13,7 @@ from sqlope.query import Stage, identifier, literal
 # They last for one query.
 _SETTINGS = (
     "set local jit = off",  # Compiling a long chain of stages takes longer than running it.
+    "set local enable_nestloop = off",  # Stages have no statistics, and a bad guess is quadratic.
     "set local extra_float_digits = 3",
     "set local standard_conforming_strings = on",
 )
