@@ -35,10 +35,9 @@ def episode_values(
     work: OpenLog, candidates: int, gamma: float, episodes: pl.Series
 ) -> ValuesByCandidate:
     """The values of these episodes, in their order, by the quickest way for the log."""
-    steps = work.fetch("ope_log_size").item() if work.engine.dialect == "duckdb" else -1
-    if steps * candidates < fast.WORTHWHILE:
-        return _defined(work, episodes)
-    return _folded(work, steps, candidates, math.log(max(gamma, 1e-300)), episodes)
+    if fast.pays(work):
+        return _folded(work, candidates, math.log(max(gamma, 1e-300)), episodes)
+    return _defined(work, episodes)
 
 
 def _defined(work: OpenLog, episodes: pl.Series) -> ValuesByCandidate:
@@ -51,10 +50,10 @@ def _defined(work: OpenLog, episodes: pl.Series) -> ValuesByCandidate:
 
 
 def _folded(
-    work: OpenLog, steps: int, candidates: int, log_gamma: float, episodes: pl.Series
+    work: OpenLog, candidates: int, log_gamma: float, episodes: pl.Series
 ) -> ValuesByCandidate:
     work.keep("ope_lane_choices", "ope_packed_chances")
-    fall, least, unit, lowest, span, memory = work.fetch("ope_packed_limits").fill_null(0).row(0)
+    fall, least, unit, lowest, span, steps, memory = work.fetch("ope_packed_limits").row(0)
     fall, rise = max(fall + math.log(unit), 0) - log_gamma, -math.log(least)
     size = int(1 / max(fall / _MOST_FALL, rise / _MOST_RISE, 1 / LONGEST_PIECE))
     fold = "ope_packed_sums"

@@ -7,6 +7,7 @@ from scipy import stats
 import sqlope
 from sqlope import Log
 from sqlope.analyses.align import TRANSFORMS
+from sqlope.query import text_of
 from tests.analyses import alignment_reference as reference
 from tests.analyses.alignment_cases import STATE, awkward_study
 
@@ -68,10 +69,14 @@ def test_packed_episodes_equal_the_definition(monkeypatch, propensity, options, 
     options = options | {"outcomes": outcomes, "outcome": "post"}
     defined = sqlope.align(log, policies=policies, **options)
     monkeypatch.setattr("sqlope.fast.WORTHWHILE", 0)
-    small = {"SHORTEST_PIECE": 2, "LONGEST_PIECE": 2, "MOST_LANES": 3, "MOST_BYTES": 20_000}
+    small = {"SHORTEST_PIECE": 2, "LONGEST_PIECE": 4, "MOST_LANES": 3, "MOST_BYTES": 20_000}
     for name, value in small.items():
         monkeypatch.setattr(f"sqlope.fast.packed.{name}", value)
+    # The result must not rest on the grouping keeping the order of the sort.
+    unsorted = lambda stage: text_of(stage).replace("by episode, step)", "by hash(step))")  # noqa: E731
+    monkeypatch.setattr("sqlope.query.text_of", unsorted)
     packed = sqlope.align(log, policies=policies, **options)
+    assert "by hash(step)" in packed.sql
     assert f"ope_packed_{fold} as" in packed.sql and "ope_packed_episodes" not in defined.sql
     assert_frame_equal(packed["theoretical"], defined["theoretical"], rel_tol=1e-8, abs_tol=1e-200)
 
