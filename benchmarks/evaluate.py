@@ -16,6 +16,7 @@ from benchmarks.logs import GAMMA, Shape, write
 from benchmarks.timing import timed
 
 MANY, ONE = Shape(), Shape(policies=1)
+TIMES = "timestamp '2026-01-01' + to_seconds(7 * t + e)"
 RACES = {
     "12 policies": MANY,
     "1 policy": ONE,
@@ -23,22 +24,23 @@ RACES = {
     "ragged": replace(MANY, policies=4, length="1 + floor(199 * u)"),
     "text ids": replace(MANY, policies=4, episode="'student-' || e"),
     "UUID ids": replace(MANY, policies=4, episode="md5(e::varchar)::uuid"),
-    "timestamps": replace(MANY, policies=4, step="timestamp '2026-01-01' + to_seconds(7 * t + e)"),
+    "timestamps, 1 policy": replace(ONE, step=TIMES),
+    "timestamps": replace(MANY, policies=4, step=TIMES),
     "target columns": replace(MANY, policies=4, targets=True),
     "1M steps": replace(MANY, steps=1_000_000),
     "100 policies": replace(MANY, steps=1_000_000, policies=100),
     "1,000 steps": replace(ONE, steps=1000, length="10", mean_length=10, states=10),
+    "short episodes": replace(MANY, policies=4, length="1 + floor(5 * u)", mean_length=3),
+    "1M states": replace(MANY, policies=4, states=1_000_000),
+    "1,000 segments": replace(ONE, segments=1000),
 }
-# SCOPE-RL's dense arrays cannot hold these, or it has no such job.
+# SCOPE-RL's dense arrays cannot hold these; on one long episode its weights leave the range.
 ALONE = {
     "heavy-tailed lengths": replace(
         MANY, policies=4, length="least(ceil(20 * power(u, -1 / 1.25)), 100000)", mean_length=88
     ),
-    "short episodes": replace(MANY, policies=4, length="1 + floor(5 * u)", mean_length=3),
     "one episode of 1M": replace(ONE, steps=1_000_000, length="1e6", mean_length=1e6),
     "10,000 actions": replace(MANY, policies=4, states=10, actions=10_000),
-    "1M states": replace(MANY, policies=4, states=1_000_000),
-    "1,000 segments": replace(ONE, segments=1000),
 }
 
 
@@ -59,7 +61,10 @@ def race(name: str, shape: Shape, path: Path, peer_python: str | None) -> str:
     repeats = 2 if shape.steps * shape.policies < 2e7 and not bandit else 1
     words = [peer_python, script, "obp" if bandit else "SCOPE-RL", path, str(GAMMA), str(repeats)]
     theirs = json.loads(subprocess.check_output(words, stderr=subprocess.DEVNULL))
-    ours = dict(result["estimates"].filter(policy=theirs["policy"])["estimator", "value"].rows())
+    estimates = result["estimates"].filter(policy=theirs["policy"])
+    if shape.segments > 1:
+        estimates = estimates.filter(segment=str(shape.segments - 1))
+    ours = dict(estimates["estimator", "value"].rows())
     if not all(math.isclose(ours[key], x, rel_tol=1e-6) for key, x in theirs["values"].items()):
         raise SystemExit(f"The answers differ: {ours} and {theirs['values']}")
     return row + f" {theirs['seconds']:.2f} | {theirs['seconds'] / python:.2f}x |"

@@ -28,10 +28,11 @@ else:
 
 def export(db, longest):
     """The log as arrays. SCOPE-RL needs one length: padding has ratio 1 and reward 0."""
-    order = "" if peer == "obp" else "order by episode, step"
+    keys = "region, episode" if regions > 1 else "episode"
+    order = "" if peer == "obp" else f"order by {keys}, step"
     log = db.execute(f"select state, action, reward, propensity from steps {order}").fetchnumpy()
     if longest:
-        query = "select count(*) as n from steps group by episode order by episode"
+        query = f"select count(*) as n from steps group by {keys} order by {keys}"
         real = (np.arange(longest) < db.execute(query).fetchnumpy()["n"][:, np.newaxis]).ravel()
         for name, padding in {"state": -1, "action": 0, "reward": 0, "propensity": 1}.items():
             padded = np.full(real.size, padding, log[name].dtype)
@@ -40,10 +41,14 @@ def export(db, longest):
     return log
 
 
-def inputs(db, log, policy):
+def chance_table(db, policy):
     query = "select probability from policies where policy = ? order by state, action"
     table = db.execute(query, [policy]).fetchnumpy()["probability"].reshape(-1, actions)
-    chances = np.vstack([table, np.eye(1, actions)])[log["state"]]
+    return np.vstack([table, np.eye(1, actions)])
+
+
+def inputs(log, table):
+    chances = table[log["state"]]
     shared = {"action": log["action"], "reward": log["reward"], "pscore": log["propensity"]}
     if peer == "obp":
         return shared | {"action_dist": chances[:, :, np.newaxis]}
@@ -56,6 +61,7 @@ db.execute("set enable_progress_bar = false")
 lengths = "select min(n), max(n) from (select count(*) as n from steps group by episode)"
 ((shortest, longest),) = db.execute(lengths).fetchall()
 ((actions,),) = db.execute("select count(distinct action) from policies").fetchall()
+((regions,),) = db.execute("select count(distinct region) from steps").fetchall()
 policies = [name for (name,) in db.execute("select distinct policy from policies").fetchall()]
 db.close()
 
@@ -65,11 +71,16 @@ for _ in range(int(sys.argv[4])):
     db = duckdb.connect(path, read_only=True)
     db.execute("set enable_progress_bar = false")
     log = export(db, longest if shortest < longest else None)
+    # The simulated segments are all of one size.
+    pieces = zip(*(np.split(column, regions) for column in log.values()), strict=True)
+    segments = [dict(zip(log, piece, strict=True)) for piece in pieces]
     for policy in policies:
-        given = inputs(db, log, policy)
-        # The two of obp cost alike, and it is timed on one alone.
-        for estimator in list(ESTIMATORS.values())[: 1 if peer == "obp" else None]:
-            estimator.estimate_interval(**given, n_bootstrap_samples=100, random_state=0)
+        table = chance_table(db, policy)
+        for segment in segments:
+            given = inputs(segment, table)
+            # The two of obp cost alike, and it is timed on one alone.
+            for estimator in list(ESTIMATORS.values())[: 1 if peer == "obp" else None]:
+                estimator.estimate_interval(**given, n_bootstrap_samples=100, random_state=0)
     times.append(time.perf_counter() - began)
     db.close()
 

@@ -96,7 +96,7 @@ class OpenLog(Workspace):
         self.roles: set[str] = set()  # What is in use, and so is checked.
         self.names: dict[str, str] = {}  # The user's name for a column of ope_log.
         self.selected = self._identity() | dict.fromkeys(log.states, "0")
-        self.query.bind(state=Sql(", ".join(log.states)))
+        self.query.bind(state=Sql(", ".join(log.states)), seek_runs=True)
         self.stage = "ope_log"  # Another, where ope_log is built on top of the selection.
         if log.bandit:
             self.query.swap(ope_episodes="ope_bandit_episodes")

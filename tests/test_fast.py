@@ -73,7 +73,7 @@ def assert_alike(left, right):
     ],
     ids=["batches", "every option", "columns and timestamps", "extreme weights"],
 )
-@pytest.mark.parametrize("streamed", [0, 25], ids=["walk", "stream"])
+@pytest.mark.parametrize("streamed", [0, 1000], ids=["walk", "stream"])
 def test_evaluate(monkeypatch, log, options, settings, streamed):
     settings = settings | {"MOST_STREAMED": streamed, "LONGEST_STREAM": 9}
     defined, quick = both_ways(monkeypatch, lambda: sqlope.evaluate(log, **options), **settings)
@@ -100,7 +100,9 @@ def test_the_macro_takes_each_way_by_length(monkeypatch, policies):
     assert_alike(got.with_columns(pl.col("episodes").cast(int)).sort(order), expected.sort(order))
 
 
-@pytest.mark.parametrize("way", [{"MOST_STREAMED": 25}, {}, {"LONGEST_WALK": 0}])
+@pytest.mark.parametrize(
+    "way", [{"MOST_STREAMED": 1000}, {"MOST_STREAMED": 0}, {"MOST_STREAMED": 0, "LONGEST_WALK": 0}]
+)
 def test_a_repeated_step_is_refused(monkeypatch, way):
     for name, value in ({"WORTHWHILE": 0, "STEPS_A_TURN": 1} | way).items():
         monkeypatch.setattr(fast, name, value)

@@ -6,7 +6,7 @@ select
     $own_segment as segment,
     count(*) as length,
     case
-        when bit_xor(xor(hash(whole), hash(whole + 1)))
+        when $seek_runs and bit_xor(xor(hash(whole), hash(whole + 1)))
             = xor(hash(min(whole)), hash(min(whole) + count(*)))
         then min(whole)
     end as first_step

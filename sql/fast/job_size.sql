@@ -1,1 +1,3 @@
-select (select count(*) from ope_log) * (select count(*) from ope_candidates) as weights
+select
+    (select count(*) from ope_log) as steps,
+    (select count(*) from ope_candidates) as candidates

@@ -3,6 +3,7 @@ select
     length,
     count(*) as episodes,
     sum(length) as steps,
+    sum(if(first_step is null, length, 0)) as uncounted_steps,
     (select count(*) from ope_candidates) as candidates,
     current_setting('threads') as threads,
     coalesce(try(parse_formatted_bytes(current_setting('memory_limit'))), 1e12) as memory

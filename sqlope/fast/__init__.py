@@ -17,7 +17,9 @@ from sqlope.log import OpenLog
 WORTHWHILE = 150_000
 LONGEST_WALK = 2**16 - 1  # A step's place packs t into 16 bits.
 LONGEST_STREAM = 2048  # Further back, `lag` no longer streams.
-MOST_STREAMED = 3  # With more lanes, a walk is faster.
+# Measured: a stream beats a walk up to this many lanes times (3 + its rounds of doubling), and up
+# to twice as many where the walk too must sort.
+MOST_STREAMED = 30
 MOST_LANES = 25
 MOST_THREADS = 8  # Each reads the log again.
 MOST_BYTES = 4e9  # A pass stays under this, and under half of DuckDB's memory limit.
@@ -26,10 +28,14 @@ STEPS_A_TURN = 700
 
 
 def pays(work: OpenLog) -> bool:
+    """Ask this before the checks, which count the episodes in the way that the answer needs."""
     if not isinstance(work.engine, DuckDB) or work.log.bandit:
         return False
-    work.keep("ope_candidates")
-    return work.fetch("ope_job_size").item() >= WORTHWHILE
+    steps, candidates = work.fetch("ope_job_size").row(0)
+    if steps * candidates < WORTHWHILE:
+        return False
+    work.query.bind(seek_runs=candidates > 2)  # Fewer are streamed, and so sorted anyway.
+    return True
 
 
 def keep_cells(work: OpenLog, modelled: bool = False) -> None:
@@ -77,8 +83,10 @@ def _passes(lanes: Lanes, lengths: pl.DataFrame, by_column: bool) -> Iterator[li
     abreast = min(threads, MOST_THREADS)  # A stream, and what follows a walk, takes one thread.
     # DuckDB 1.5 would build a walk's hash table anew at every turn.
     can_walk = not duckdb.__version__.startswith("1.")
-    if candidates == lanes.count and (candidates <= MOST_STREAMED or not can_walk):
-        longest = max(lengths["length"].filter(lengths["length"] <= LONGEST_STREAM), default=0)
+    longest = max(lengths["length"].filter(lengths["length"] <= LONGEST_STREAM), default=0)
+    effort = candidates * (3 + max(longest - 1, 0).bit_length())
+    unsorted = lengths["uncounted_steps"].sum() / lengths["steps"].sum()
+    if candidates == lanes.count and (effort <= MOST_STREAMED * (1 + unsorted) or not can_walk):
         routes = [Route("stream", f"length <= {longest}", n, abreast) for n in range(abreast)]
         if longest:  # A sort spills by itself.
             yield [lanes.streamed(route, longest) for route in routes]

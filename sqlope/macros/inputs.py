@@ -52,6 +52,7 @@ def log_query(*roles: str, named: tuple[str, ...] = (), **extra: str) -> Query:
     query.define("ope_log", selection(columns, "ope_log_source"), ["ope_log_source"])
     query.bind(
         state=Sql("state"),
+        seek_runs=True,
         own_unit=either("unit is null", "episode", "unit") if "unit" in named else Sql("episode"),
         own_segment=either('"by" is null', "''", "segment") if "by" in named else "",
     )
