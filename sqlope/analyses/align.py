@@ -64,7 +64,7 @@ def align(
         scores = read_outcomes(work, outcomes, outcome=outcome)
         doubts = require_valid(work, [TOO_LARGE])
         work.keep("ope_ranked_actions")
-        speed_up_agreements(work, "ope_agreements", "ope_judged_choices")
+        speed_up_agreements(work)
         matched = join_outcomes(work.fetch("ope_carry_out"), scores)
         ecr = dict(work.fetch("ope_policy_ecr").rows())
 

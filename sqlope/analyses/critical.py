@@ -61,7 +61,7 @@ def critical(
         if ignored := ignored_columns(work, found):
             _count_own_states_once(work, ignored)
         work.keep("ope_choices", "ope_ranked_actions", "ope_critical_states")
-        speed_up_agreements(work, "ope_critical_agreements", "ope_critical_choices")
+        speed_up_agreements(work)
         visits = work.fetch("ope_state_visits")
         counts = work.fetch("ope_critical_counts")
 

@@ -12,6 +12,7 @@ import polars as pl
 from sqlope import fast
 from sqlope.fast.lanes import Lanes
 from sqlope.log import OpenLog
+from sqlope.query import Query
 from sqlope.statistics.alignment import EpisodeValues, sums_before
 
 MOST_LANES = 24
@@ -23,12 +24,17 @@ _MOST_FALL, _MOST_RISE = 660, 500
 ValuesByCandidate = Iterator[tuple[int, str, EpisodeValues]]  # With each one's reward scale.
 
 
-def speed_up_agreements(work: OpenLog, stage: str, choices: str) -> None:
-    """Let `stage` count, with policies side by side, the steps that `choices` marks as followed."""
+def speed_up_agreements(work: OpenLog) -> None:
     if work.engine.dialect == "duckdb":
         policies = work.fetch("ope_policy_count")["policies"].item()
-        lanes = Lanes(work.query, min(policies, MOST_LANES))
-        lanes.define(stage, "ope_packed_agreements", choices=choices)
+        agree_side_by_side(work.query, min(policies, MOST_LANES))
+
+
+def agree_side_by_side(query: Query, policies: int) -> None:
+    """Count decisions and critical decisions for this many policies at a time."""
+    lanes, file = Lanes(query, policies), "ope_packed_agreements"
+    lanes.define("ope_agreements", file, choices="ope_judged_choices")
+    lanes.define("ope_critical_agreements", file, choices="ope_critical_choices")
 
 
 def episode_values(

@@ -1,6 +1,7 @@
 """Macros for the row-level work of `induce`, `align` and `critical`."""
 
 from sqlope.analyses.critical import NEEDS_Q
+from sqlope.fast.packed import agree_side_by_side
 from sqlope.macros.base import REQUIRED, Macro
 from sqlope.macros.inputs import add_policies, log_checks, log_query
 
@@ -12,6 +13,7 @@ def macros() -> list[Macro]:
     # ope_choices reads a propensity, which none of these needs.
     query = log_query("state", "action", named=("forced",), propensity="1")
     add_policies(query)
+    agree_side_by_side(query, 4)  # A macro is planned before its policies can be counted.
     checks = log_checks("state", "action", "forced", "policies", "listed")
     by_gap = [*checks, NEEDS_Q]
     return [

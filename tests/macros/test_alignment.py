@@ -16,7 +16,9 @@ FIRST = reference.policies_of(POLICIES, ["state"])["first"]
 def db():
     connection = duckdb.connect()
     connection.register("steps", STEPS)
-    connection.register("policies", POLICIES)
+    # With these before it, "first" is in the second batch of policies.
+    others = [POLICIES.filter(policy="second").with_columns(policy=pl.lit(n)) for n in "abcde"]
+    connection.register("policies", pl.concat([POLICIES, *others]))
     connection.execute("create schema ope")
     for macro in macros():
         connection.execute(macro.definition())
