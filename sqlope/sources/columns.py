@@ -81,6 +81,8 @@ class Columns:
         column, dtype = self._column(name), self._stored(name)
         in_duckdb = self.engine is None or self.engine.dialect == "duckdb"
         if like is UUID:
+            if in_duckdb and self._is_uuid(name):
+                return column
             text = self._as_text(name)
             return Sql(f"try_cast({text} as uuid)" if in_duckdb else f"lower({text})")
         if like is None:

@@ -30,6 +30,6 @@ def _neural(name: str, seed: int, width: int | None) -> Fit:
     except ModuleNotFoundError as error:
         raise UsageError(
             f"The student model {name} needs {error.name}, from the extra rem:"
-            " pip install 'sqlope[rem]'. Without it, use --model bkt."
+            " pip install '.[rem]', in sqlope's folder. Without it, use --model bkt."
         ) from error
     return partial((DKT if name == "dkt" else DKVMN).fit, seed=seed, width=width)
