@@ -1,4 +1,5 @@
--- ln P(action | state) under each candidate. An action with probability 0 has no row.
+-- ln P(action | state) under each candidate. An action with probability 0 has no row. Nor has
+-- one under exp(-1e10), such as a masked one: rounding in its logarithm would swamp other steps.
 select
     candidate,
     $state,
@@ -7,7 +8,7 @@ select
         - ln(sum(exp(greatest(log_preference, -700))) over (partition by candidate, $state))
         as log_probability
 from ope_preferences
-where log_preference is not null
+where log_preference > -1e10
 
 union all
 

@@ -9,6 +9,7 @@ import pytest
 
 import sqlope
 from sqlope.errors import DataError, UsageError
+from sqlope.simulation import policy_table, random_world
 from tests import reference
 from tests.reference import as_log, random_episodes, values
 
@@ -196,3 +197,19 @@ def test_a_failed_select_does_not_show_its_password():
 def test_a_table_with_no_database_asks_for_one():
     with pytest.raises(sqlope.SqlopeError, match="--db"):
         sqlope.evaluate("steps", target="target")
+
+
+@pytest.mark.parametrize("mask", [-1e21, -1e38])
+def test_a_masked_action_is_one_never_taken(mask):
+    world = random_world(states=3, actions=3, seed=1, horizon=4)
+    log, q = world.sample(300, seed=2), policy_table({"q": world.rewards}, column="q")
+    masked = (pl.col("state") == 0) & (pl.col("action") == 0)
+    got, expected = (
+        sqlope.evaluate(log, policies=table, transform="softmax:1")["estimates"]
+        for table in (
+            q.with_columns(q=pl.when(masked).then(mask).otherwise("q")),
+            q.filter(~masked),
+        )
+    )
+    assert got["value"].to_list() == pytest.approx(expected["value"].to_list())
+    assert got["value"].is_finite().all()
