@@ -39,6 +39,15 @@ class Process:
         return np.maximum(best, 0, out=best, where=self.can_stay)
 
     @cached_property
+    def stages(self) -> int:
+        """The number of groups of states that reach each other: a bound on a loopless path."""
+        from scipy.sparse import coo_array, csgraph
+
+        moves, size = self.moves.tocoo(), self.can_stay.size
+        graph = coo_array((moves.data, (self.state_of[moves.row], moves.col)), (size, size))
+        return csgraph.connected_components(graph, connection="strong", return_labels=False)
+
+    @cached_property
     def _firsts(self) -> np.ndarray:
         return np.searchsorted(self.state_of, np.arange(self.can_stay.size))
 
@@ -58,7 +67,7 @@ def solve(process: Process, gamma: float) -> Solution:
         return process.rewards + gamma * (process.moves @ v)
 
     q = q_of(
-        _fixed_point(lambda v: process.state_values(q_of(v)), states, process.moves.nnz, gamma)
+        _fixed_point(lambda v: process.state_values(q_of(v)), process, process.moves.nnz, gamma)
     )
     v = process.state_values(q)
     best = np.full(states, -1)
@@ -73,7 +82,7 @@ def occupancy(process: Process, best: np.ndarray, start: np.ndarray, gamma: floa
     inflow = process.moves[best].T
     moving = best >= 0
     return _fixed_point(
-        lambda d: start + gamma * (inflow @ (d * moving)), start.size, inflow.nnz, gamma
+        lambda d: start + gamma * (inflow @ (d * moving)), process, inflow.nnz, gamma
     )
 
 
@@ -101,8 +110,9 @@ def optimism(process: Process, solution: Solution, gamma: float) -> np.ndarray:
 
 
 def _fixed_point(
-    sweep: Callable[[np.ndarray], np.ndarray], size: int, cost: int, gamma: float
+    sweep: Callable[[np.ndarray], np.ndarray], process: Process, cost: int, gamma: float
 ) -> np.ndarray:
+    size = process.can_stay.size
     values, change = np.zeros(size), np.zeros(size)
     budget = min(_MAX_SWEEPS, _MAX_MULTIPLICATIONS // (cost + size))
     patience, changes = max(_PATIENT_SWEEPS, _PATIENT_MULTIPLICATIONS // (cost + size)), []
@@ -114,7 +124,9 @@ def _fixed_point(
             return values
         changes.append(largest)
         pace = min(largest / changes[done // 2], 1)
-        if done > patience and largest * pace ** (4 * budget / done) > enough:
+        hopeless = done > patience and largest * pace ** (4 * budget / done) > enough
+        # Along a path with no loop, values grow at a steady pace until they stop at once.
+        if hopeless and done > 2 * process.stages:
             break
         # Once each change is a fixed fraction of the last, the rest is a geometric series.
         # Undiscounted, there may be other fixed points for such a leap to land on.

@@ -9,6 +9,7 @@ import sqlope
 from sqlope import Log
 from sqlope.errors import DataError, UsageError
 from sqlope.simulation import random_world
+from sqlope.statistics import value_iteration
 from tests.analyses import alignment_reference as reference
 from tests.analyses.alignment_cases import STATE, awkward_study
 
@@ -161,3 +162,11 @@ def test_undiscounted_values_converge_or_say_why(monkeypatch):
 def test_refusals(log, options, error, message):
     with pytest.raises(error, match=message):
         sqlope.induce(Log(LOOP.with_columns(x=np.array([1, 2, np.nan])), **log), **options)
+
+
+def test_a_long_horizon_is_not_taken_for_a_loop(monkeypatch):
+    monkeypatch.setattr(value_iteration, "_PATIENT_SWEEPS", 10)
+    monkeypatch.setattr(value_iteration, "_PATIENT_MULTIPLICATIONS", 0)
+    log = pl.DataFrame({"episode": 1, "step": range(200), "action": 0, "reward": 1.0})
+    result = sqlope.induce(sqlope.Log(log, state="step"), gamma=1)
+    assert result["summary"]["ecr"].item() == 200
