@@ -44,7 +44,6 @@ def test_results_go_to_standard_output_and_messages_to_standard_error(folder):
         ("evaluate log.csv --target new --gamma high", 2, "--gamma"),
         ("evaluate log.csv --target new --since March", 2, "write as 2025-01-31"),
         ("evaluate log.csv bad.csv --target new", 2, "quotes around a glob"),
-        ("evaluate log.csv --target new --templates .", 2, "--report"),
         ("evaluate bad.csv --target new --save none/r.duckdb", 2, "no folder"),
         ("evalute log.csv", 2, "Did you mean 'evaluate'"),
         ("align log.csv", 2, "required: --policies, --outcomes, --outcome"),

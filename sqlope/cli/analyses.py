@@ -20,7 +20,6 @@ from sqlope.cli.options import (
 )
 from sqlope.cli.output import say, show, showing_progress
 from sqlope.cli.parsing import Command, Option
-from sqlope.errors import UsageError
 
 
 def _analyse(
@@ -33,7 +32,7 @@ def _analyse(
     save: str | None = None,
     **options: Any,
 ) -> None:
-    if report is not None or save is not None or templates is not None:
+    if report or save:
         _refuse_bad_paths(report, templates, save)
     if "bins" in options:
         options["bins"] = dict(options["bins"])
@@ -57,13 +56,11 @@ def _refuse_bad_paths(report: str | None, templates: str | None, save: str | Non
     """Before the work, which may be long."""
     from sqlope.display import files
 
-    if report is not None:
+    if report:
         files.report_path(report)
-    if save is not None:
+    if save:
         files.output_path(save)
-    if templates is not None:
-        if report is None:
-            raise UsageError("--templates styles a report; name one with --report.")
+    if report and templates:
         files.template_folder(templates)
 
 

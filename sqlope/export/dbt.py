@@ -54,7 +54,7 @@ def write_models(draft: DbtDraft, project: Path, prefix: str) -> list[Path]:
 def _files(draft: DbtDraft, prefix: str) -> Iterator[tuple[str, str, str]]:
     query, checks = draft.query, [*draft.checks, OFF_RATIO]
     results = list(STAGES.values())
-    always = ["ope_log", "ope_policies", "ope_cells", *results]
+    always = ["ope_log", "ope_policies", "ope_probabilities", "ope_cells", *results]
     models = worth_storing(query, results, always)
 
     def named(stage: str) -> str:

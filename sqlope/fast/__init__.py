@@ -18,7 +18,7 @@ WORTHWHILE = 150_000
 LONGEST_WALK = 2**16 - 1  # A step's place packs t into 16 bits.
 LONGEST_STREAM = 2048  # Further back, `lag` no longer streams.
 # Measured: a stream beats a walk up to this many lanes times (3 + its rounds of doubling), and up
-# to twice as many where the walk too must sort.
+# to half as many again where the walk too must sort.
 MOST_STREAMED = 30
 MOST_LANES = 25
 MOST_THREADS = 8  # Each reads the log again.
@@ -85,8 +85,8 @@ def _passes(lanes: Lanes, lengths: pl.DataFrame, by_column: bool) -> Iterator[li
     can_walk = not duckdb.__version__.startswith("1.")
     longest = max(lengths["length"].filter(lengths["length"] <= LONGEST_STREAM), default=0)
     effort = candidates * (3 + max(longest - 1, 0).bit_length())
-    unsorted = lengths["uncounted_steps"].sum() / lengths["steps"].sum()
-    if candidates == lanes.count and (effort <= MOST_STREAMED * (1 + unsorted) or not can_walk):
+    unsorted = lengths.select(pl.sum("uncounted_steps") / pl.sum("steps")).item()
+    if candidates == lanes.count and (effort <= MOST_STREAMED * (1 + unsorted / 2) or not can_walk):
         routes = [Route("stream", f"length <= {longest}", n, abreast) for n in range(abreast)]
         if longest:  # A sort spills by itself.
             yield [lanes.streamed(route, longest) for route in routes]

@@ -8,7 +8,10 @@ from string import Template
 from sqlope.query import Query, literal, text_of
 
 _LANE = re.compile(r"\$lane\b")
-REPEATED_STEP = "sqlope: A step stands more than once in its episode. See ope.check."
+REPEATED_STEP = (
+    "sqlope: A step stands more than once in its episode. Remove the copies, which ope.check"
+    " counts and ope.offenders lists."
+)
 
 
 @dataclass(frozen=True)
