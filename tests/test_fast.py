@@ -81,6 +81,19 @@ def test_evaluate(monkeypatch, log, options, settings, streamed):
         assert_alike(quick[table], defined[table])
 
 
+def assert_macro_alike(steps, tables, **options):
+    db = duckdb.connect()
+    for name, table in (tables | {"steps": steps}).items():
+        db.from_arrow(table).create(name)
+    for statement in macros.definitions():
+        db.execute(statement)
+    expected = sqlope.evaluate(sqlope.Log("steps", db=db), **options)["estimates"]
+    arguments = ", ".join(f"{name} := {value!r}" for name, value in options.items())
+    got = db.sql(f"from ope.evaluate('steps', {arguments})").pl()
+    order = ["policy", "estimator"]
+    assert_alike(got.with_columns(pl.col("episodes").cast(int)).sort(order), expected.sort(order))
+
+
 @pytest.mark.parametrize("policies", [POLICIES, POLICIES.filter(policy="p0")], ids=["8", "1"])
 def test_the_macro_takes_each_way_by_length(monkeypatch, policies):
     monkeypatch.setattr(fast, "WORTHWHILE", float("inf"))
@@ -89,15 +102,7 @@ def test_the_macro_takes_each_way_by_length(monkeypatch, policies):
         for length in (256, 257, 2100)
     ]
     steps = pl.concat([LOG, *long], how="vertical_relaxed")
-    db = duckdb.connect()
-    db.from_arrow(steps).create("steps")
-    db.from_arrow(policies).create("policies")
-    for statement in macros.definitions():
-        db.execute(statement)
-    expected = sqlope.evaluate(steps, policies=policies, gamma=0.9)["estimates"]
-    got = db.sql("from ope.evaluate('steps', 'policies', gamma := 0.9)").pl()
-    order = ["policy", "estimator"]
-    assert_alike(got.with_columns(pl.col("episodes").cast(int)).sort(order), expected.sort(order))
+    assert_macro_alike(steps, {"policies": policies}, policies="policies", gamma=0.9)
 
 
 @pytest.mark.parametrize(
@@ -108,3 +113,13 @@ def test_a_repeated_step_is_refused(monkeypatch, way):
         monkeypatch.setattr(fast, name, value)
     with pytest.raises(sqlope.SqlopeError, match=r"1 step\(s\) stand more than once.*For example"):
         sqlope.evaluate(pl.concat([LOG, LOG.head(1)]), policies=POLICIES)
+
+
+@pytest.mark.parametrize("count", [1, 2, 7])
+def test_the_macro_on_target_columns(count):
+    names = [f"p {n}" for n in range(count)]
+    steps = LOG.with_columns(
+        (pl.col("propensity") ** (1 + n / 20) * (EPISODE % 9 != n)).alias(name)
+        for n, name in enumerate(names)
+    )
+    assert_macro_alike(steps, {}, target=names)

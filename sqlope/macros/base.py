@@ -38,13 +38,23 @@ def column(name: str, otherwise: str = "null") -> Sql:
     return spliced(f"coalesce({named}, {literal(otherwise)})")
 
 
-def each(name: str, mark: str) -> Sql:
-    """An argument that is one text or a list, as a comma list in these quotation marks."""
+def items(name: str) -> str:
+    """An expression for an argument that is one text or a list, as a list."""
     text = f"cast({identifier(name)} as varchar)"
     is_list = f"typeof({identifier(name)}) like '%[]'"
-    items = f"case when {is_list} then cast({text} as varchar[]) else [{text}] end"
-    listed = f"array_to_string([{quoted('item', mark)} for item in {items}], ', ')"
+    return f"(case when {is_list} then cast({text} as varchar[]) else [{text}] end)"
+
+
+def each(name: str, mark: str) -> Sql:
+    """Such an argument as a comma list, in these quotation marks."""
+    listed = f"array_to_string([{quoted('item', mark)} for item in {items(name)}], ', ')"
     return spliced(f"coalesce({listed}, 'null')")
+
+
+def nth_column(name: str, n: int, otherwise: str) -> Sql:
+    """The column that such an argument names in this place, from 1."""
+    named = quoted(f"{items(name)}[{n}]", '"')
+    return spliced(f"coalesce({named}, {literal(otherwise)})")
 
 
 def either(condition: str, if_true: str, if_false: str) -> Sql:

@@ -1,5 +1,6 @@
 """Macros for estimates, the steps on the way to them, and the checks."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from sqlope.checks.rules import NO_TRANSFORM, OFF_RATIO, UNORDERED, Check
@@ -11,6 +12,8 @@ from sqlope.macros.base import (
     argument,
     each,
     either,
+    items,
+    nth_column,
     spliced,
     switch,
 )
@@ -79,6 +82,11 @@ def evaluation() -> Query:
         state=either("policies is null", "0", "state"),
         action=either("policies is null", "0", "action"),
         targets=f"cast([{columns}] as double[])",
+        # Plain columns are far quicker to carry than a list. A spare lane follows the log.
+        **{
+            f"target_{n}": f"cast({nth_column('target', n, 'propensity')} as double)"
+            for n in range(1, _LANES + 1)
+        },
     )
     add_policies(query, transformed=True)
     query.define("ope_no_policies", _NO_POLICIES)
@@ -111,18 +119,22 @@ def evaluation() -> Query:
 
 def take_fast_path(query: Query) -> None:
     """A macro is planned before it sees the data, so it holds every way, and most get no rows."""
-    target = f"targets[batch * {_LANES} + $lane]"
-    lanes = Lanes(
-        query,
-        _LANES,
-        chance=either(_BY_TABLE, "chance_$lane", target),
-        log_chance=either(_BY_TABLE, "log_chance_$lane", logarithm(target)),
-    )
+    one_batch = f"len({items('target')}) <= {_LANES}"
+
+    def by_source(of_table: str, of_target: Callable[[str], str]) -> Sql:
+        plain, listed = of_target("target_$lane"), of_target(f"targets[batch * {_LANES} + $lane]")
+        return spliced(
+            f"case when {_BY_TABLE} then {literal(of_table)}"
+            f" when {one_batch} then {literal(plain)} else {literal(listed)} end"
+        )
+
+    chances = by_source("chance_$lane", str), by_source("log_chance_$lane", logarithm)
+    lanes = Lanes(query, _LANES, *chances)
     lanes.routes()
     lanes.define("ope_lanes")
     lanes.define("ope_lane_targets")
     one = replace(
-        lanes, count=1, log_chance=either(_BY_TABLE, "log_chance_1", logarithm("targets[1]"))
+        lanes, count=1, log_chance=either(_BY_TABLE, "log_chance_1", logarithm("target_1"))
     )
     streamed = f"(select if(count(*) = 1, {_LONGEST_STREAM}, 0) from ope_candidates)"
     walked = either("version() like 'v1.%'", streamed, "2000")
