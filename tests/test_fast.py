@@ -119,7 +119,7 @@ def test_a_repeated_step_is_refused(monkeypatch, way):
 def test_the_macro_on_target_columns(count):
     names = [f"p {n}" for n in range(count)]
     steps = LOG.with_columns(
-        (pl.col("propensity") ** (1 + n / 20) * (EPISODE % 9 != n)).alias(name)
+        (pl.col("propensity") ** (1 + n / 20) * (EPISODE % 9).ne(n)).alias(name)
         for n, name in enumerate(names)
     )
     assert_macro_alike(steps, {}, target=names)
