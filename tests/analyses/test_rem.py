@@ -146,7 +146,7 @@ def test_without_jax_the_command_runs_bkt_and_names_the_extra(tmp_path):
 
     refused = run()
     assert refused.returncode == 2
-    assert "sqlope[rem]" in refused.stderr
+    assert ".[rem]" in refused.stderr
     assert len(json.loads(run("--model=bkt", "--format=json").stdout)["matrix"]) == 12
 
 
