@@ -42,9 +42,12 @@ def require_valid(work: OpenLog, more: Sequence[Check] = ()) -> pl.DataFrame:
 @contextmanager
 def deferring(work: OpenLog, more: Sequence[Check], codes: Sequence[str]) -> Iterator[pl.DataFrame]:
     """As `require_valid`, for a block whose queries fail by themselves on the faults `codes`."""
+    if not codes:
+        yield require_valid(work, more)
+        return
     findings = inspect(work, more, but=codes)
     if "error" in findings["severity"]:
-        require_valid(work, more)
+        require_valid(work, more)  # So that every error is told at once.
     try:
         yield findings
     except QueryError:
