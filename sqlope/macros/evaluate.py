@@ -110,7 +110,7 @@ def evaluation() -> Query:
     )
     switch(query, "ope_candidates", _BY_TABLE, "ope_candidates", "ope_column_candidates")
     switch(query, "ope_ratios", _BY_TABLE, "ope_ratios", "ope_column_ratios")
-    for stage in ("episodes", "steps", "products", "cells"):
+    for stage in ("episodes", "steps", "products"):
         switch(query, f"ope_{stage}", BY_ROW, f"ope_bandit_{stage}", f"ope_{stage}")
     query.define("ope_no_mixed_episodes", "select 0 as episode, 1 as units, 1 as segments")
     switch(query, "ope_mixed_episodes", "bandit", "ope_no_mixed_episodes", "ope_mixed_episodes")
