@@ -6,6 +6,6 @@ select
     sum(if(first_step is null, length, 0)) as uncounted_steps,
     (select count(*) from ope_candidates) as candidates,
     current_setting('threads') as threads,
-    coalesce(try(parse_formatted_bytes(current_setting('memory_limit'))), 1e12) as memory
+    (from ope_memory) as memory
 from ope_episodes
 group by length

@@ -6,5 +6,5 @@ select
     min(reward) as lowest,
     max(reward) - min(reward) as span,
     count(*) as steps,
-    coalesce(try(parse_formatted_bytes(current_setting('memory_limit'))), 1e12) as memory
+    (from ope_memory) as memory
 from ope_log
